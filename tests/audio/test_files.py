@@ -140,6 +140,26 @@ def test_a_tag_after_an_mp3_is_no_damage():
     assert read(FILES["mp3"] + b"TAG" + b"x" * 125).duration_s == pytest.approx(2.0, abs=0.03)
 
 
+def cover_art(size, *, footer=False):
+    """An ID3v2.4 tag with one picture."""
+
+    def seven_bit(count):
+        return bytes(count >> shift & 0x7F for shift in (21, 14, 7, 0))
+
+    picture = b"\0image/jpeg\0\3\0" + np.random.default_rng(0).bytes(size)
+    frame = b"APIC" + seven_bit(len(picture)) + bytes(2) + picture
+    header = bytes([4, 0, 0x10 * footer]) + seven_bit(len(frame))
+    return b"ID3" + header + frame + (b"3DI" + header) * footer
+
+
+@pytest.mark.parametrize("kind", FILES)
+def test_cover_art_before_the_audio_changes_nothing(kind):
+    for tags in (cover_art(1 << 20), cover_art(99, footer=True) + cover_art(3 << 20)):
+        np.testing.assert_array_equal(read(tags + FILES[kind]).samples, read(FILES[kind]).samples)
+        assert failure(tags + FILES[kind][: len(FILES[kind]) // 2]) == "cut_off"
+        assert failure(tags[:-1]) == "cut_off"
+
+
 @pytest.mark.parametrize(
     ("data", "code"),
     [

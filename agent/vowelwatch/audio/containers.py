@@ -14,8 +14,30 @@ _PLACEHOLDER_SIZE = 0x7F00_0000
 # Some programs count the header among the samples.
 _MISCOUNTED_BYTES = 64
 _RF64_SIZE_AT = 20
+_ID3_HEADER = 10
+_ID3_HAS_FOOTER = 0x10
 _OGG_HEADER = 27
 _OGG_LONGEST_PAGE = _OGG_HEADER + 255 + 255 * 255
+
+
+class Window:
+    """Some of a file's bytes without its name, so that content alone decides the format."""
+
+    def __init__(self, file: BinaryIO, start: int, length: int) -> None:
+        self._file, self._start, self.length = file, start, length
+        file.seek(start)
+
+    def tell(self) -> int:
+        return self._file.tell() - self._start
+
+    def read(self, count: int) -> bytes:
+        return self._file.read(max(0, min(count, self.length - self.tell())))
+
+    def seek(self, offset: int, whence: int = io.SEEK_SET) -> int:
+        target = offset + (0, self.tell(), self.length)[whence]
+        if not 0 <= target <= self.length:
+            return -1
+        return self._file.seek(self._start + target) - self._start
 
 
 def starts_like_audio(file: BinaryIO) -> bool:
@@ -27,9 +49,28 @@ def starts_like_audio(file: BinaryIO) -> bool:
     )
 
 
-def complete_length(file: BinaryIO) -> int:
-    """How many bytes to hand the decoder. Raises AudioError if the framing promises more."""
-    length = file.seek(0, io.SEEK_END)
+def audio_window(file: BinaryIO) -> Window:
+    """What to hand the decoder. Raises AudioError if the framing promises more."""
+    start, end = _end_of_id3_tags(file), file.seek(0, io.SEEK_END)
+    if start and start >= end:
+        raise cut_off()
+    return Window(file, start, _complete_length(Window(file, start, end - start)))
+
+
+def _end_of_id3_tags(file: BinaryIO) -> int:
+    """Behind a large tag, as with cover art, FFmpeg stops looking and takes anything for MP3."""
+    position = 0
+    for _ in range(_MAX_CHUNKS):
+        header = _read_at(file, position, _ID3_HEADER)
+        if len(header) < _ID3_HEADER or header[:3] != b"ID3" or not header[6:].isascii():
+            break
+        size = sum(byte << shift for byte, shift in zip(header[6:], (21, 14, 7, 0), strict=True))
+        position += size + _ID3_HEADER * (2 if header[5] & _ID3_HAS_FOOTER else 1)
+    return position
+
+
+def _complete_length(file: Window) -> int:
+    length = file.length
     head = _read_at(file, 0, 8)
     if head == b"FORMDS16":
         # In Kay's NSP a second channel may follow, which FFmpeg would play after the first.
@@ -46,7 +87,7 @@ def complete_length(file: BinaryIO) -> int:
     return length
 
 
-def _end_of_samples(file: BinaryIO, size_format: str, length: int) -> int:
+def _end_of_samples(file: Window, size_format: str, length: int) -> int:
     position = 12
     for _ in range(_MAX_CHUNKS):
         header = _read_at(file, position, 8)
@@ -62,7 +103,7 @@ def _end_of_samples(file: BinaryIO, size_format: str, length: int) -> int:
     return length
 
 
-def _ends_inside_mp4_box(file: BinaryIO, length: int) -> bool:
+def _ends_inside_mp4_box(file: Window, length: int) -> bool:
     position = 0
     for _ in range(_MAX_CHUNKS):
         header = _read_at(file, position, 8)
@@ -76,7 +117,7 @@ def _ends_inside_mp4_box(file: BinaryIO, length: int) -> bool:
     return False
 
 
-def _ends_inside_ogg_page(file: BinaryIO, length: int) -> bool:
+def _ends_inside_ogg_page(file: Window, length: int) -> bool:
     tail = _read_at(file, max(0, length - _OGG_LONGEST_PAGE), _OGG_LONGEST_PAGE)
     page = tail[tail.rfind(b"OggS\0") :]
     if len(page) < _OGG_HEADER:
@@ -85,6 +126,5 @@ def _ends_inside_ogg_page(file: BinaryIO, length: int) -> bool:
     return len(page) < body + sum(page[_OGG_HEADER:body])
 
 
-def _read_at(file: BinaryIO, position: int, count: int) -> bytes:
-    file.seek(position)
-    return file.read(count)
+def _read_at(file: BinaryIO | Window, position: int, count: int) -> bytes:
+    return file.read(count) if file.seek(position) == position else b""

@@ -1,6 +1,5 @@
 """A file's bytes to float samples, through PyAV."""
 
-import io
 from collections.abc import Iterator
 from typing import BinaryIO, NamedTuple
 
@@ -8,7 +7,7 @@ import av
 import numpy as np
 from av.container import InputContainer
 
-from vowelwatch.audio.containers import complete_length, starts_like_audio
+from vowelwatch.audio.containers import audio_window, starts_like_audio
 from vowelwatch.audio.errors import AudioError, cut_off, damaged
 from vowelwatch.block import Samples
 
@@ -56,30 +55,12 @@ def decode(file: BinaryIO, max_seconds: float | None) -> Iterator[Chunk]:
         raise AudioError("empty", "The file has a header but holds no audio. Record it again.")
 
 
-class _Nameless:
-    """A file's first `length` bytes without its name, so that content alone decides the format."""
-
-    def __init__(self, file: BinaryIO, length: int) -> None:
-        self._file, self._length = file, length
-        self.tell = file.tell
-        file.seek(0)
-
-    def read(self, count: int) -> bytes:
-        return self._file.read(max(0, min(count, self._length - self.tell())))
-
-    def seek(self, offset: int, whence: int = io.SEEK_SET) -> int:
-        target = offset + (0, self.tell(), self._length)[whence]
-        return self._file.seek(target) if 0 <= target <= self._length else -1
-
-
 def _open(file: BinaryIO) -> InputContainer:
-    length = complete_length(file)
-    if not length:
+    window = audio_window(file)
+    if not window.length:
         raise AudioError("empty", "The file is empty. Copy or record it again.")
     try:
-        return av.open(
-            _Nameless(file, length), "r", container_options=_OPTIONS, metadata_errors="replace"
-        )
+        return av.open(window, "r", container_options=_OPTIONS, metadata_errors="replace")
     except av.FFmpegError:
         if starts_like_audio(file):
             raise cut_off() from None
