@@ -65,6 +65,15 @@ def test_pages_hold_each_result_of_a_pseudonym_once(tmp_path_factory, subjects, 
         assert {summary.id for summary in store.subjects()} == set(subjects) - {None}
 
 
+def test_paging_goes_on_past_a_result_that_has_expired(tmp_path):
+    with Store(tmp_path, clock=time.time) as store:
+        fill(store, 5)
+        end = store.latest(2)[-1]
+        store.mark([end.id], "delivered")
+        assert store.expire(-1) == 1
+        assert seqs(store.latest(9, before_id=end.id)) == [3, 2, 1]
+
+
 def test_a_deleted_pseudonym_is_gone_from_the_files(store, tmp_path):
     for subject in ("forget-me", "keep-me", "forget-me"):
         store.add(made_up(subject), queue=True)
@@ -120,10 +129,10 @@ def test_a_newer_format_is_refused_and_left_alone(tmp_path):
 
 def test_each_damaged_store_is_set_aside_whole(tmp_path):
     wrecks = [b"first wreck " * 500, b"second wreck " * 500]
-    for wreck in wrecks:
+    for seq, wreck in enumerate(wrecks, 1):
         (tmp_path / FILE_NAME).write_bytes(wreck)
         with deaf_agent(tmp_path) as agent:
-            assert agent.record(made_up()).seq == 1
+            assert agent.record(made_up()).seq == seq
             assert "store_damaged" in fault_codes(agent)
     assert [path.read_bytes() for path in damaged_stores(tmp_path)] == wrecks
 

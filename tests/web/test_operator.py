@@ -28,6 +28,18 @@ def test_pages_of_results_join_up(clinic):
     assert [result["seq"] for result in first + rest] == [5, 4, 3, 2, 1]
 
 
+def test_paging_goes_on_past_a_result_that_was_deleted(clinic):
+    older, newer, newest = (clinic.analyze(vowel_file(), subject="pager").json for _ in range(3))
+    assert get(clinic, "/api/results", subject="pager", limit=2).json == [newest, newer]
+    clinic.ask("DELETE", f"/api/results/{newer['id']}", role="operator")
+    assert get(clinic, "/api/results", subject="pager", before=newer["id"]).json == [older]
+    clinic.ask("DELETE", "/api/results", query={"subject": "pager"}, role="operator")
+
+
+def test_a_page_before_an_unknown_result_is_refused(clinic):
+    assert get(clinic, "/api/results", before="unknown").refusal == (404, "not_found")
+
+
 def test_exports_hold_every_result_and_no_formula(clinic, tmp_path):
     lines = get(clinic, "/api/export", subject=HOSTILE, format="jsonl").body.splitlines()
     assert [json.loads(line)["seq"] for line in lines] == [1, 2, 3, 4, 5]

@@ -6,9 +6,12 @@ import os
 import sqlite3
 import threading
 from collections.abc import Iterator
-from contextlib import closing, contextmanager, suppress
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
+from vowelwatch.delivery.last_seq import keep_last_seq, restore_last_seq
+from vowelwatch.delivery.pages import PAGE_BYTES
+from vowelwatch.delivery.salvage import salvage
 from vowelwatch.errors import VowelwatchError
 from vowelwatch.result import Reason
 
@@ -17,7 +20,8 @@ log = logging.getLogger(__name__)
 FORMAT_VERSION = 1
 FILE_NAME = "results.db"
 _BUSY_TIMEOUT_S = 2
-_LONGEST_DAMAGE = 5000
+_UNREAD = ".unread"
+_LAST_POSSIBLE_VERSION = 255
 
 # Delivery has a table of its own, so that confirming a result does not rewrite its 2 kB.
 # A result with no row there was made with no broker set.
@@ -48,6 +52,10 @@ class StoreError(VowelwatchError):
         self.reason = Reason(code, message)
 
 
+class _Damage(sqlite3.DatabaseError):
+    """Damage that SQLite would take for something else."""
+
+
 class Database:
     """A connection that threads share. It opens on first use, so a disk full at boot can mend."""
 
@@ -62,11 +70,16 @@ class Database:
         """What is written inside is on the disk when the block ends, or `StoreError` is raised."""
         with self._lock:
             try:
-                self._connection = self._connection or _connect(self.path)
+                self._connection = self._connection or self._open()
                 with self._connection:
                     yield self._connection
             except (sqlite3.Error, OSError) as error:
                 raise self._failure(error) from None
+
+    def keep_last_seq(self) -> None:
+        with self._lock:
+            if self._repair and self._connection:
+                keep_last_seq(self.path.parent, self._connection)
 
     def close(self) -> None:
         with self._lock:
@@ -76,7 +89,7 @@ class Database:
 
     def _failure(self, error: sqlite3.Error | OSError) -> StoreError:
         code = getattr(error, "sqlite_errorcode", 0) & 0xFF
-        if code in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB):
+        if isinstance(error, _Damage) or code in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB):
             if self._repair:
                 with suppress(sqlite3.Error, OSError):
                     self._set_aside()
@@ -92,18 +105,51 @@ class Database:
             f"Cannot use {self.path} ({error}). Check that its disk has room and may be written.",
         )
 
+    def _open(self) -> sqlite3.Connection:
+        if self._repair:
+            _check_header(self.path)
+        connection = _connect(self.path)
+        try:
+            if self._repair:
+                _finish_salvage(self.path.parent, connection)
+                restore_last_seq(self.path.parent, connection)
+        except BaseException:
+            connection.close()
+            raise
+        return connection
+
     def _set_aside(self) -> None:
         names = (self.path.with_name(f"damaged-{n}-{FILE_NAME}") for n in itertools.count(1))
         aside = next(name for name in names if not name.exists())
+        Path(f"{aside}{_UNREAD}").touch(0o600)
         for suffix in ("-wal", "-shm", ""):
             with suppress(FileNotFoundError):
                 Path(f"{self.path}{suffix}").rename(f"{aside}{suffix}")
         self.close()
         log.error("The store is damaged, and was set aside as %s.", aside)
-        self._connection = _connect(self.path)
-        log.error(
-            "%d of its results could be read and were kept.", _salvage(aside, self._connection)
-        )
+        self._connection = self._open()
+
+
+def _check_header(path: Path) -> None:
+    """SQLite takes garbage in these fields for a later format of its own.
+
+    Only for a file that this process has no connection to, as closing it drops SQLite's locks.
+    """
+    with suppress(FileNotFoundError), path.open("rb") as file:
+        header = file.read(48)
+        write_version, schema_format = header[18:19], header[44:48]
+        if int.from_bytes(write_version) > 2 or int.from_bytes(schema_format) > 4:
+            raise _Damage("its header is garbled")
+
+
+def _finish_salvage(folder: Path, fresh: sqlite3.Connection) -> None:
+    """Its mark outlives a kill or a full disk, and nothing new is stored until it is gone."""
+    for damaged in damaged_stores(folder):
+        if (mark := Path(f"{damaged}{_UNREAD}")).exists():
+            log.error(
+                "%d results of %s could be read and were kept.", salvage(damaged, fresh), damaged
+            )
+            mark.unlink()
 
 
 def damaged_stores(folder: Path) -> list[Path]:
@@ -114,9 +160,14 @@ def _connect(path: Path) -> sqlite3.Connection:
     if not path.exists():
         # SQLite gives its side files the mode of this one.
         path.touch(0o600)
+    if not path.stat().st_size and (wal := Path(f"{path}-wal")).exists() and wal.stat().st_size:
+        # SQLite would start afresh, and delete the log with the newest results in it.
+        raise _Damage("it is empty")
     connection = sqlite3.connect(path, timeout=_BUSY_TIMEOUT_S, check_same_thread=False)
     try:
         (version,) = connection.execute("PRAGMA user_version").fetchone()
+        if not 0 <= version <= _LAST_POSSIBLE_VERSION:
+            raise _Damage("its version is garbled")
         if version > FORMAT_VERSION:
             raise StoreError(
                 "store_newer",
@@ -125,54 +176,19 @@ def _connect(path: Path) -> sqlite3.Connection:
             )
         # FULL survives a power cut. A short log stays small on a nearly full disk.
         connection.executescript(
+            f"PRAGMA page_size = {PAGE_BYTES};"
             "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA foreign_keys = ON;"
             "PRAGMA secure_delete = ON; PRAGMA wal_autocheckpoint = 200;"
             "PRAGMA journal_size_limit = 1000000; PRAGMA cache_size = -500;"
         )
         if version == 0:
             connection.executescript(_TABLES)
+        elif not connection.execute("SELECT 1 FROM sqlite_schema").fetchall():
+            raise _Damage("its tables are gone")
     except BaseException:
         connection.close()
         raise
     return connection
-
-
-def _salvage(damaged: Path, fresh: sqlite3.Connection) -> int:
-    """Copy the rows that the damage has spared, and return how many results they hold."""
-    with closing(sqlite3.connect(f"{damaged.absolute().as_uri()}?mode=ro", uri=True)) as old, fresh:
-        for table in ("results", "deliveries", "devices"):
-            for row in _readable_rows(old, table):
-                with suppress(sqlite3.IntegrityError):
-                    fresh.execute(f"INSERT INTO {table} VALUES (?{',?' * (len(row) - 1)})", row)
-        fresh.execute(
-            "INSERT INTO devices (device, last_seq) SELECT device, max(seq) FROM results "
-            "GROUP BY device ON CONFLICT DO UPDATE SET last_seq = max(last_seq, excluded.last_seq)"
-        )
-        # Where the record of deliveries is lost, a repeat is better than a loss.
-        try:
-            old.execute("SELECT count(refusal) FROM deliveries").fetchone()
-        except sqlite3.DatabaseError:
-            fresh.execute(
-                "INSERT OR IGNORE INTO deliveries (position, device, state) "
-                "SELECT position, device, 'pending' FROM results"
-            )
-        return int(fresh.execute("SELECT count(*) FROM results").fetchone()[0])
-
-
-def _readable_rows(db: sqlite3.Connection, table: str) -> Iterator[list]:
-    """One query a row, as a scan would end at the first bad page."""
-    rowid = misses = 0
-    while misses < _LONGEST_DAMAGE:
-        try:
-            query = f"SELECT rowid, * FROM {table} WHERE rowid >= ? ORDER BY rowid LIMIT 1"
-            found = db.execute(query, [rowid]).fetchone()
-        except sqlite3.DatabaseError:
-            rowid, misses = rowid + 1, misses + 1
-            continue
-        if not found:
-            return
-        rowid, misses = max(found[0], rowid) + 1, 0
-        yield list(found[1:])
 
 
 def _no_room(folder: Path) -> bool:

@@ -1,7 +1,9 @@
 """Results on disk, in the order they were made, and how far each has come on its way out."""
 
 import logging
+from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import islice
 from pathlib import Path
 from typing import Literal, NamedTuple, Self
 
@@ -17,6 +19,7 @@ Delivery = Literal["local", "pending", "delivered", "refused"]
 """`local` results were made with no broker set. `refused` ones are set aside for their content."""
 
 _PAGE = 200
+_PAGE_ENDS_KEPT = 1000
 _LAST = 2**63 - 1
 _decode = msgspec.json.Decoder(Result).decode
 
@@ -25,6 +28,7 @@ class Entry(NamedTuple):
     result: Result
     delivery: Delivery
     refusal: str | None
+    position: int
 
 
 class Outgoing(NamedTuple):
@@ -65,6 +69,7 @@ class Store:
         self._clock = clock
         self._database = Database(folder, repair=repair)
         self._transaction = self._database.transaction
+        self._page_ends: deque[tuple[str, int]] = deque(maxlen=_PAGE_ENDS_KEPT)
 
     def __enter__(self) -> Self:
         return self
@@ -97,6 +102,7 @@ class Store:
                     "INSERT INTO deliveries (position, device, state) VALUES (?, ?, 'pending')",
                     [position, result.device],
                 )
+        self._database.keep_last_seq()
         return result
 
     def entries(
@@ -104,9 +110,9 @@ class Store:
         subject_id: str | None = None,
         *,
         newest_first: bool = False,
-        after_id: str | None = None,
+        after: int | None = None,
     ) -> Iterator[Entry]:
-        """Stream results in constant memory, from the one that follows `after_id` if given."""
+        """Stream results in constant memory, from the one that follows position `after`."""
         beyond, order = ("<", "DESC") if newest_first else (">", "ASC")
         query = (
             "SELECT position, payload, ifnull(state, 'local'), refusal "
@@ -114,12 +120,11 @@ class Store:
             f"{'' if subject_id is None else 'AND subject = :subject'} "
             f"ORDER BY position {order} LIMIT {_PAGE}"
         )
-        start = self._rows("SELECT position FROM results WHERE id = ?", [after_id])
-        cursor = start[0][0] if start else _LAST * newest_first
+        cursor = _LAST * newest_first if after is None else after
         while rows := self._rows(query, {"cursor": cursor, "subject": subject_id}):
             for cursor, payload, delivery, refusal in rows:
                 try:
-                    yield Entry(_decode(payload), delivery, refusal)
+                    yield Entry(_decode(payload), delivery, refusal, cursor)
                 except (msgspec.DecodeError, UnicodeError):
                     log.warning("Stored result number %d is damaged and was left out.", cursor)
 
@@ -129,10 +134,18 @@ class Store:
 
     def latest(
         self, limit: int, *, before_id: str | None = None, subject_id: str | None = None
-    ) -> list[Result]:
-        """A page of results, newest first. The last one's id leads to the next page."""
-        entries = self.entries(subject_id, newest_first=True, after_id=before_id)
-        return [entry.result for _, entry in zip(range(limit), entries, strict=False)]
+    ) -> list[Result] | None:
+        """A page of results, newest first, or None if nothing is known of `before_id`.
+
+        The last one's id leads to the next page, even if that result is erased meanwhile.
+        """
+        after = None
+        if before_id is not None and (after := self._position(before_id)) is None:
+            return None
+        page = list(islice(self.entries(subject_id, newest_first=True, after=after), limit))
+        if page:
+            self._page_ends.append((page[-1].result.id, page[-1].position))
+        return [entry.result for entry in page]
 
     def subjects(self) -> list[SubjectSummary]:
         """Each pseudonym, the most recently screened first."""
@@ -237,6 +250,10 @@ class Store:
                 "UPDATE devices SET refusal = ? WHERE device = ?",
                 [reason and msgspec.json.encode(reason), device],
             )
+
+    def _position(self, result_id: str) -> int | None:
+        rows = self._rows("SELECT position FROM results WHERE id = ?", [result_id])
+        return rows[0][0] if rows else dict(self._page_ends.copy()).get(result_id)
 
     def _erase(self, condition: str, parameters: Iterable[tuple]) -> int:
         with self._transaction() as db:

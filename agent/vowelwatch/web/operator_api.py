@@ -76,7 +76,10 @@ class OperatorApi:
         """A page of stored results, newest first."""
         query, store = read_query(request, PageQuery), self.services.device.store
         page = partial(store.latest, query.limit, before_id=query.before, subject_id=query.subject)
-        return reply(await asyncio.to_thread(page))
+        if (results := await asyncio.to_thread(page)) is None:
+            message = "The result named by `before` is not stored. Start again from the first page."
+            raise Refused(404, "not_found", message)
+        return reply(results)
 
     async def delete_person(self, request: web.Request) -> web.Response:
         """Erase every result of one pseudonym from this device."""

@@ -75,7 +75,7 @@ def _list(store: Store, arguments: argparse.Namespace) -> None:
             print_result(entry.result, as_json=True)
         return
     print(_LINE.format("Time", "Device", "Seq", "Subject", "Outcome", "Delivery", "Id"))
-    for result, delivery, refusal in _chosen(store, arguments):
+    for result, delivery, refusal, _ in _chosen(store, arguments):
         reason = result.reason.code if result.reason else result.status
         outcome = result.screening.decision if result.screening else reason
         subject = (result.subject and result.subject.id) or "-"
