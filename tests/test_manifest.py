@@ -43,6 +43,18 @@ def test_a_doubtful_row_is_refused(manifest, row, message):
         manifest(f"path,sex,age\n{row}\n")
 
 
+@pytest.mark.parametrize("age", ["Age (years)", "age_years", "Age in years", "AGE[y]"])
+def test_age_and_sex_under_their_other_usual_names(manifest, age):
+    [row] = manifest(f"path,Gender,Age (months),{age}\na.wav,F,110,9\n")
+    assert row.subject == Subject(None, 9, "F")
+
+
+@pytest.mark.parametrize("label", ["healthy\0", "\x1b[32mhealthy\x1b[0m"])
+def test_hidden_characters_make_no_new_label(manifest, label):
+    with pytest.raises(TableError, match="line 3: label"):
+        manifest(f"path,label\na.wav,healthy\nb.wav,{label}\n")
+
+
 def test_a_caller_can_require_more_columns(manifest):
     with pytest.raises(TableError, match="'label'"):
         manifest("path\na.wav\n", required=["label"])

@@ -52,6 +52,12 @@ def test_a_file_as_people_save_it(load, tmp_path):
     assert settings.broker_ca == tmp_path / "ca.crt"
 
 
+def test_values_as_people_type_or_paste_them(load):
+    settings = load(file='listen = "Asked"\nmicrophone = "USB\u00a0Audio"', protocol="SASANG")
+    assert (settings.listen, settings.protocol) == ("asked", "sasang")
+    assert settings.microphone == "USB Audio"
+
+
 @pytest.mark.parametrize(
     ("file", "named"),
     [
@@ -63,7 +69,7 @@ def test_a_file_as_people_save_it(load, tmp_path):
         ("keep_days = nan", "keep_days"),
         ('device_id = "a/#"', "device_id"),
         ('topic_prefix = "$SYS"', "topic_prefix"),
-        ('listen = "never"', "listen"),
+        ('listen = "never"', "listen .* always or asked"),
         ("x = " + "[" * 5000, "not TOML"),
         ("#" * 200_000, "too long"),
     ],

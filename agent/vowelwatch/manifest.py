@@ -1,17 +1,20 @@
 """A manifest: a CSV that lists recordings, and who speaks in each."""
 
+import re
 import unicodedata
 from collections.abc import Collection
 from dataclasses import dataclass
 from pathlib import Path
 
 from vowelwatch.result import Sex, Subject
-from vowelwatch.tables import Row, TableError, read_table
+from vowelwatch.tables import Row, TableError, column_key, read_table
 
 COLUMNS = ("path", "speaker", "label", "sex", "age", "diagnosis")
 MAX_AGE = 130
 MAX_SPEAKER_LENGTH = 200
 
+# Passed over as unknown columns, these would get a child screened as an adult.
+_OTHER_NAMES = {"age": r"age_?(in_)?[(\[]?(years?|yrs?|y)[)\]]?", "sex": "gender"}
 _SEXES: dict[str, Sex | None] = {
     **dict.fromkeys(("f", "female", "w", "woman"), "F"),
     **dict.fromkeys(("m", "male", "man"), "M"),
@@ -52,13 +55,14 @@ def read_manifest(
     if not table.rows:
         raise TableError(f"{path} lists no recordings. Add a row for each under the header.")
     labels = {"healthy": "healthy", "pathological": "pathological"}
+    sex, age = _column("sex", table.columns), _column("age", table.columns)
     return [
         ManifestRow(
             path=_recording(row, path.parent),
             speaker=_speaker(row),
-            label=labels.setdefault(_plain(row["label"]), row["label"]),
-            sex=read_sex(row),
-            age=read_age(row),
+            label=labels.setdefault(_plain(row["label"]), _label(row)),
+            sex=read_sex(row, sex),
+            age=read_age(row, age),
             diagnosis=row["diagnosis"],
             columns=row.cells,
             line=row.line,
@@ -67,21 +71,32 @@ def read_manifest(
     ]
 
 
-def read_sex(row: Row) -> Sex | None:
-    if row.is_missing("sex"):
+def read_sex(row: Row, column: str = "sex") -> Sex | None:
+    if row.is_missing(column):
         return None
     try:
-        return _SEXES[_plain(row["sex"])]
+        return _SEXES[_plain(row[column])]
     except KeyError:
-        raise row.error("sex", "Write F or M, or leave the cell empty.") from None
+        raise row.error(column, "Write F or M, or leave the cell empty.") from None
 
 
-def read_age(row: Row) -> int | None:
+def read_age(row: Row, column: str = "age") -> int | None:
     """Completed years, so that 17.9 is not yet an adult."""
-    age = row.number("age")
+    age = row.number(column)
     if age is not None and not 0 <= age <= MAX_AGE:
-        raise row.error("age", f"Write the age in years, from 0 to {MAX_AGE}.")
+        raise row.error(column, f"Write the age in years, from 0 to {MAX_AGE}.")
     return None if age is None else int(age)
+
+
+def _column(name: str, columns: list[str]) -> str:
+    others = (each for each in columns if re.fullmatch(_OTHER_NAMES[name], column_key(each)))
+    return name if name in columns else next(others, name)
+
+
+def _label(row: Row) -> str:
+    if any(unicodedata.category(letter) == "Cc" for letter in row["label"]):
+        raise row.error("label", "Remove its control characters, which would make it a new label.")
+    return row["label"]
 
 
 def _plain(word: str) -> str:

@@ -119,6 +119,8 @@ _TYPES = {entry.name: entry.type for entry in msgspec.structs.fields(Settings)}
 _RULES = {
     "device_id": "Use up to 64 letters, digits, dots, hyphens and underscores.",
     "topic_prefix": "Use words joined by /, with no spaces or wildcards.",
+    "listen": f"Use {' or '.join(get_args(Listening))}.",
+    "protocol": f"Use {' or '.join(get_args(ProtocolName))}.",
 }
 
 
@@ -173,9 +175,10 @@ def _from_file(path: Path) -> dict[str, Any]:
     named = {key.lower().replace("-", "_"): value for key, value in table.items()}
     if len(named) < len(table):
         raise UsageError(f"{path} has one setting twice, in two spellings. Remove one.")
-    if str(version := named.pop("version", SETTINGS_VERSION)) != str(SETTINGS_VERSION):
+    # A file that names no version is of the first, whatever is current by then.
+    if str(version := named.pop("version", 1)) not in map(str, range(1, SETTINGS_VERSION + 1)):
         raise UsageError(
-            f"{path} has version {version!r}, and this vowelwatch reads version "
+            f"{path} has version {version!r}, and this vowelwatch reads up to "
             f"{SETTINGS_VERSION}. Upgrade vowelwatch if the file is newer."
         )
     if unknown := [name for name in named if name not in _TYPES]:
@@ -209,10 +212,17 @@ def _checked(name: str, value: Any, origin: str) -> Any:
     kind = _TYPES[name]
     try:
         if isinstance(value, str):
-            value = _from_text(kind, value)
+            value = _from_text(kind, _as_meant(name, value))
         return msgspec.convert(value, kind, strict=False, dec_hook=_path)
     except msgspec.DecodeError as error:
         raise UsageError(f"{origin} is wrong. {_RULES.get(name, f'{error}.')}") from None
+
+
+def _as_meant(name: str, text: str) -> str:
+    if name in ("listen", "protocol"):
+        return text.strip().lower()
+    # A name copied from a web page may have no-break spaces, which no sound card's has.
+    return text.replace("\N{NO-BREAK SPACE}", " ") if name == "microphone" else text
 
 
 def _from_text(kind: Any, text: str) -> Any:
