@@ -1,0 +1,32 @@
+-- Made-up results, as the first release stored them.
+PRAGMA journal_mode = WAL;
+PRAGMA user_version = 1;
+BEGIN TRANSACTION;
+CREATE TABLE deliveries (
+    position INTEGER PRIMARY KEY REFERENCES results ON DELETE CASCADE,
+    device TEXT NOT NULL, state TEXT NOT NULL, delivered_at REAL, refusal TEXT);
+INSERT INTO "deliveries" VALUES(2,'kiosk-1','delivered',1798880400.5,NULL);
+INSERT INTO "deliveries" VALUES(3,'kiosk-1','pending',NULL,NULL);
+INSERT INTO "deliveries" VALUES(4,'kiosk-1','refused',1798880400.5,'Packet too large');
+INSERT INTO "deliveries" VALUES(5,'kiosk-1','pending',NULL,NULL);
+INSERT INTO "deliveries" VALUES(7,'kiosk-0','pending',NULL,NULL);
+CREATE TABLE devices (
+    device TEXT PRIMARY KEY, last_seq INTEGER NOT NULL DEFAULT 0, refusal BLOB);
+INSERT INTO "devices" VALUES('kiosk-1',6,CAST('{"code":"no_subscriber","message":"Nobody subscribes."}' AS BLOB));
+INSERT INTO "devices" VALUES('kiosk-0',1,NULL);
+CREATE TABLE results (
+    position INTEGER PRIMARY KEY AUTOINCREMENT,
+    id TEXT NOT NULL UNIQUE, device TEXT NOT NULL, seq INTEGER NOT NULL,
+    subject TEXT, payload BLOB NOT NULL, UNIQUE (device, seq));
+INSERT INTO "results" VALUES(1,'00000000-0000-4000-8000-000000000001','kiosk-1',1,NULL,CAST('{"schema":1,"id":"00000000-0000-4000-8000-000000000001","device":"kiosk-1","seq":1,"time":"2027-01-02T09:01:00Z","clock_synced":false,"source":"microphone","microphone":"USB Audio","request_id":null,"subject":null,"status":"ok","reason":null,"notes":[],"start_s":2.1,"duration_s":3.4,"quality":{"snr_db":38.0,"clipped":0.0,"bandwidth_hz":20000},"measures_version":1,"measures":{"fo":204.1,"jitt":0.31,"shim":2.4,"hnr":24.9,"cpps":15.2,"ftri":null},"features":null,"screening":{"probability":0.21,"threshold":0.62,"decision":"typical","model":"clinic 1"},"models":[{"model":"clinic 1","sha256":"abababababababababababababababababababababababababababababababab","probabilities":{"healthy":0.79,"pathological":0.21},"reason":null},{"model":"telephone 1","sha256":"cdcdcdcdcdcdcdcdcdcdcdcdcdcdcdcdcdcdcdcdcdcdcdcdcdcdcdcdcdcdcdcd","probabilities":null,"reason":{"code":"wide_band","message":"This model is for telephone calls."}}]}' AS BLOB));
+INSERT INTO "results" VALUES(2,'00000000-0000-4000-8000-000000000002','kiosk-1',2,'Zoë''s pseudonym',CAST('{"schema":1,"id":"00000000-0000-4000-8000-000000000002","device":"kiosk-1","seq":2,"time":"2027-01-02T09:02:00Z","clock_synced":true,"source":"microphone","microphone":"USB Audio","request_id":null,"subject":{"id":"Zoë''s pseudonym","age":54,"sex":"F"},"status":"ok","reason":null,"notes":[],"start_s":2.1,"duration_s":3.4,"quality":{"snr_db":38.0,"clipped":0.0,"bandwidth_hz":20000},"measures_version":1,"measures":{"fo":204.1,"jitt":0.31,"shim":2.4,"hnr":24.9,"cpps":15.2,"ftri":null},"features":null,"screening":{"probability":0.25,"threshold":0.62,"decision":"typical","model":"clinic 1"},"models":[{"model":"clinic 1","sha256":"abababababababababababababababababababababababababababababababab","probabilities":{"healthy":0.75,"pathological":0.25},"reason":null},{"model":"telephone 1","sha256":"cdcdcdcdcdcdcdcdcdcdcdcdcdcdcdcdcdcdcdcdcdcdcdcdcdcdcdcdcdcdcdcd","probabilities":null,"reason":{"code":"wide_band","message":"This model is for telephone calls."}}]}' AS BLOB));
+INSERT INTO "results" VALUES(3,'00000000-0000-4000-8000-000000000003','kiosk-1',3,'Zoë''s pseudonym',CAST('{"schema":1,"id":"00000000-0000-4000-8000-000000000003","device":"kiosk-1","seq":3,"time":"2027-01-02T09:03:00Z","clock_synced":true,"source":"microphone","microphone":"USB Audio","request_id":"visit-7","subject":{"id":"Zoë''s pseudonym","age":54,"sex":"F"},"status":"ok","reason":null,"notes":[{"code":"short_vowel","message":"A longer vowel gives steadier measures."}],"start_s":2.1,"duration_s":3.4,"quality":{"snr_db":38.0,"clipped":0.0,"bandwidth_hz":20000},"measures_version":1,"measures":{"fo":204.1,"jitt":0.31,"shim":2.4,"hnr":24.9,"cpps":15.2,"ftri":null},"features":null,"screening":{"probability":0.8,"threshold":0.62,"decision":"refer","model":"clinic 1"},"models":[{"model":"clinic 1","sha256":"abababababababababababababababababababababababababababababababab","probabilities":{"healthy":0.2,"pathological":0.8},"reason":null},{"model":"telephone 1","sha256":"cdcdcdcdcdcdcdcdcdcdcdcdcdcdcdcdcdcdcdcdcdcdcdcdcdcdcdcdcdcdcdcd","probabilities":null,"reason":{"code":"wide_band","message":"This model is for telephone calls."}}]}' AS BLOB));
+INSERT INTO "results" VALUES(4,'00000000-0000-4000-8000-000000000004','kiosk-1',4,'p2',CAST('{"schema":1,"id":"00000000-0000-4000-8000-000000000004","device":"kiosk-1","seq":4,"time":"2027-01-02T09:04:00Z","clock_synced":true,"source":"upload","microphone":null,"request_id":null,"subject":{"id":"p2","age":30,"sex":"M"},"status":"ok","reason":{"code":"no_model","message":"No model decides on this protocol."},"notes":[],"start_s":null,"duration_s":null,"quality":null,"measures_version":1,"measures":null,"features":{"aF0":120.5,"sF50":null},"screening":null,"models":[]}' AS BLOB));
+INSERT INTO "results" VALUES(5,'00000000-0000-4000-8000-000000000005','kiosk-1',5,NULL,CAST('{"schema":1,"id":"00000000-0000-4000-8000-000000000005","device":"kiosk-1","seq":5,"time":"2027-01-02T09:05:00Z","clock_synced":true,"source":"microphone","microphone":null,"request_id":null,"subject":null,"status":"rejected","reason":{"code":"too_noisy","message":"Move to a quieter place."},"notes":[],"start_s":null,"duration_s":null,"quality":{"snr_db":null,"clipped":0.01,"bandwidth_hz":null},"measures_version":1,"measures":null,"features":null,"screening":null,"models":[]}' AS BLOB));
+INSERT INTO "results" VALUES(7,'00000000-0000-4000-8000-000000000007','kiosk-0',1,NULL,CAST('{"schema":1,"id":"00000000-0000-4000-8000-000000000007","device":"kiosk-0","seq":1,"time":"2027-01-02T09:07:00Z","clock_synced":null,"source":"gone.wav","microphone":null,"request_id":null,"subject":null,"status":"error","reason":{"code":"not_found","message":"There is no such file."},"notes":[],"start_s":null,"duration_s":null,"quality":null,"measures_version":1,"measures":null,"features":null,"screening":null,"models":[]}' AS BLOB));
+CREATE INDEX by_subject ON results (subject) WHERE subject IS NOT NULL;
+CREATE INDEX by_state ON deliveries (state, delivered_at);
+CREATE INDEX outbox ON deliveries (device) WHERE state = 'pending';
+DELETE FROM "sqlite_sequence";
+INSERT INTO "sqlite_sequence" VALUES('results',7);
+COMMIT;
