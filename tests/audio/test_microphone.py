@@ -82,10 +82,10 @@ def test_a_slow_reader_gets_every_sample_across_digital_silence(alsa, gather_s):
     played = np.concatenate([noise(15), np.zeros(20 * RATE), noise(5, seed=1)])
     alsa.plug(played)
     with Microphone() as microphone:
-        start = record(microphone, 0.1)
+        start = next_block(microphone).samples
         time.sleep(microphone_module.FROZEN_S + 0.5)
-        rest = record(microphone, 39.9, gather_s=gather_s)
-    np.testing.assert_array_equal(np.concatenate([start, rest]), played)
+        rest = record(microphone, 40, gather_s=gather_s)
+    np.testing.assert_array_equal(np.concatenate([start, rest])[: len(played)], played)
     assert (microphone.status.rate, microphone.status.dropped) == (RATE, 0)
 
 
@@ -198,7 +198,7 @@ def test_an_overflow_marks_the_gap_and_capture_goes_on(alsa, tmp_path, monkeypat
     alsa.plug(noise(1))
     with Microphone() as microphone:
         gaps = [next_block(microphone).after_gap for _ in range(4)]
-    assert gaps == [False, False, True, False]
+    assert gaps == [False, True, False, False]
     assert (microphone.status.state, microphone.status.dropped) == ("listening", 1)
 
 

@@ -34,6 +34,8 @@ NO_MICROPHONE = Reason(
 )
 _AT_CANCEL_S = 0.5
 """A vowel that starts this soon after a cancel answers the prompt that was withdrawn."""
+_NOTABLE_S = 0.4
+"""A shorter sound may be a knock. If it is a vowel, its result is not due before the next turn."""
 
 
 class Agent:
@@ -61,6 +63,8 @@ class Agent:
         self.faults = Faults(self._state_changed)
         self.microphone: MicrophoneStatus | None = None
         self.recorded = 0
+        self.asked = threading.Event()
+        """Set from a request until its screening is over."""
         self._source = source or "microphone"
         self._subject = subject
         self._show = show
@@ -93,7 +97,7 @@ class Agent:
     @property
     def attentive(self) -> bool:
         """Somebody is speaking or has been asked to, so audio should come with no delay."""
-        return self._guide.busy or bool(self._listener and self._listener.sounding_s)
+        return self._guide.busy or bool(self._listener and self._listener.sounding_s >= _NOTABLE_S)
 
     @property
     def unsaved(self) -> int:
@@ -123,6 +127,7 @@ class Agent:
                 return refusal
             self._asked_at = time.monotonic()
             self._guide, self._on_done, self.guide_view = guide, on_done, guide.view
+            self.asked.set()
         return None
 
     def cancel(self, request_id: str) -> Reason | None:
@@ -130,6 +135,7 @@ class Agent:
             if refusal := self._guide.cancel(request_id):
                 return refusal
             on_done, self.guide_view = self._on_done, self._guide.view
+            self.asked.clear()
         if on_done:
             on_done(None, None)
         return None
@@ -229,6 +235,7 @@ class Agent:
             if result is None:
                 self.guide_view = guide.view
                 return
+            self.asked.clear()
             # The view says that it is over only once the result is safe.
             result = self._record_heard(result)
             self.guide_view = guide.view

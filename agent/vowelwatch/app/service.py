@@ -14,7 +14,7 @@ from vowelwatch.app.guide_terminal import GuideTerminal
 from vowelwatch.app.kept_models import KeptModels
 from vowelwatch.app.models import load_models
 from vowelwatch.app.signals import Signals
-from vowelwatch.audio.microphone import MicrophoneStatus
+from vowelwatch.audio.microphone import Microphone, MicrophoneStatus
 from vowelwatch.block import Block
 from vowelwatch.delivery.state_folder import hold_state_folder
 from vowelwatch.errors import VowelwatchError
@@ -25,7 +25,7 @@ from vowelwatch.settings import Settings, load_settings
 
 log = logging.getLogger(__name__)
 
-TURN_S = 0.8
+TURN_S = 1.0
 """In silence audio is taken in pieces this long, as waking up is most of what listening costs."""
 
 
@@ -55,6 +55,8 @@ class Service:
 
     def listen(self, audio: LiveAudio) -> None:
         """Until told to stop."""
+        if isinstance(audio, Microphone):
+            audio.wanted_now = self.agent.asked
         while self.turn(audio.status):
             if block := audio.read(TURN_S, gather_s=0.0 if self.agent.attentive else TURN_S):
                 self.agent.push(block)

@@ -1,27 +1,32 @@
 """The capture process: PortAudio can hang for good, so it runs where it can be killed.
 
-It writes messages to standard output, and ends when its standard input closes. It imports little
-but PyAudio, to stay small.
+It writes messages to standard output. A byte on standard input asks for the audio so far, so the
+agent sets the pace. It ends when that input closes. It imports little but PyAudio, to stay small.
 """
 
+import ctypes
 import json
 import os
 import signal
 import struct
 import sys
 import threading
+import time
+from collections.abc import Iterator
 from functools import partial
 from typing import Any
 
-from vowelwatch.audio import devices
+from vowelwatch.audio import alsa_buffer, devices
 
 HEADER = struct.Struct("<cI")
 """A message's kind, and the length of what follows."""
 AUDIO, GAP, INPUTS, OPENED, SOURCE, FAULT = b"A", b"G", b"I", b"O", b"S", b"F"
 
-BLOCK_S = 0.1
-"""Longer blocks wake the processor less often, and delay the result more. Behind PulseAudio, 80 ms
-measured worse on both counts."""
+PERIOD_S = 0.04
+"""How often the input has new samples. Longer delays the result; shorter wakes a sound server."""
+_LOOKS_A_PERIOD = 4
+_LONGEST_HELD_S = 1.5
+_PR_SET_PDEATHSIG = 1
 _RESET_AFTER_ZEROS_S = 7.0
 _PORTAUDIO_FAVOURITE_RATE = 44_100
 _USUAL_RATE = 48_000
@@ -32,23 +37,32 @@ class Fault(Exception):
 
 
 class Parent:
-    """The pipe to the agent. A write waits while the pipe is full, so nothing is dropped here."""
+    """The pipes to the agent. A write waits while one is full, so nothing is dropped here."""
 
     def __init__(self) -> None:
         self._pipe = os.fdopen(os.dup(1), "wb")
         # Sound libraries print, which would garble the messages.
         os.dup2(2, 1)
+        self.asked = threading.Event()
+        if sys.platform == "linux":
+            # An agent that dies while it has this process paused must not leave it so.
+            ctypes.CDLL(None).prctl(_PR_SET_PDEATHSIG, ctypes.c_ulong(signal.SIGCONT))
+        threading.Thread(target=self._follow, daemon=True).start()
 
-    def send(self, kind: bytes, body: bytes = b"") -> None:
+    def send(self, kind: bytes, body: bytes | bytearray = b"") -> None:
         self._pipe.write(HEADER.pack(kind, len(body)) + body)
         self._pipe.flush()
 
     def tell(self, kind: bytes, value: object) -> None:
         self.send(kind, json.dumps(value).encode())
 
+    def _follow(self) -> None:
+        while os.read(0, 64):
+            self.asked.set()
+        os.killpg(os.getpid(), signal.SIGKILL)
+
 
 def main(wanted: str | None, exact: bool) -> None:
-    threading.Thread(target=_die_with_parent, daemon=True).start()
     parent = Parent()
     try:
         _capture(parent, wanted, exact)
@@ -58,11 +72,6 @@ def main(wanted: str | None, exact: bool) -> None:
         parent.tell(FAULT, ("unsupported", str(error)))
     except OSError as error:
         parent.tell(FAULT, ("failed", str(error)))
-
-
-def _die_with_parent() -> None:
-    os.read(0, 1)
-    os.killpg(os.getpid(), signal.SIGKILL)
 
 
 def _capture(parent: Parent, wanted: str | None, exact: bool) -> None:
@@ -75,7 +84,8 @@ def _capture(parent: Parent, wanted: str | None, exact: bool) -> None:
     name = _choose(portaudio, list(inputs), wanted, exact)
     form = {"input_device_index": inputs[name]["index"], "format": pyaudio.paInt16, "channels": 1}
     rate = _own_rate(portaudio, inputs[name], pyaudio.paInt16)
-    frames = round(BLOCK_S * rate)
+    frames = round(PERIOD_S * rate)
+    alsa_buffer.lengthen(portaudio, inputs[name], frames / rate)
     open_stream = partial(portaudio.open, rate=rate, input=True, frames_per_buffer=frames, **form)
     stream = open_stream()
     parent.tell(OPENED, (name, rate))
@@ -83,7 +93,7 @@ def _capture(parent: Parent, wanted: str | None, exact: bool) -> None:
         threading.Thread(target=_report_sources, args=(parent,), daemon=True).start()
     while True:
         try:
-            _relay(stream, frames, parent, reset_on_zeros=devices.is_hardware(name))
+            _relay(stream, rate, parent, reset_on_zeros=devices.is_hardware(name))
         except OSError as error:
             if error.errno != pyaudio.paInputOverflowed:
                 raise
@@ -129,18 +139,46 @@ def _own_rate(portaudio: Any, device: dict[str, Any], sample_format: int) -> int
     return _USUAL_RATE
 
 
-def _relay(stream: Any, frames: int, parent: Parent, *, reset_on_zeros: bool) -> None:
-    """Pass blocks on, returning when the stream should be opened afresh.
+def _relay(stream: Any, rate: int, parent: Parent, *, reset_on_zeros: bool) -> None:
+    """Pass audio on when asked, returning when the stream should be opened afresh.
 
     A sound card can stick at zero until then. Behind a sound server zeros are usual, and opening
     again would mend nothing.
     """
-    zeros = bytes(2 * frames)
+    held = bytearray()
     zeros_s = 0.0
-    while not (reset_on_zeros and zeros_s >= _RESET_AFTER_ZEROS_S):
-        samples = stream.read(frames)
-        parent.send(AUDIO, samples)
-        zeros_s = zeros_s + BLOCK_S if samples == zeros else 0.0
+    try:
+        for samples in _readings(stream, rate, parent.asked):
+            held += samples
+            if parent.asked.is_set() or len(held) / 2 / rate >= _LONGEST_HELD_S:
+                parent.asked.clear()
+                parent.send(AUDIO, held)
+                held.clear()
+            zeros_s = zeros_s + len(samples) / 2 / rate if samples == bytes(len(samples)) else 0.0
+            if reset_on_zeros and zeros_s >= _RESET_AFTER_ZEROS_S:
+                return
+    finally:
+        if held:
+            parent.send(AUDIO, held)
+
+
+def _readings(stream: Any, rate: int, asked: threading.Event) -> Iterator[bytes]:
+    """All that the input has, whenever it is asked for or the buffer is half full."""
+    half_buffer_s = stream.get_input_latency() / 2
+    read_at = time.monotonic()
+    while True:
+        # A blocking read sleeps through a sound server's fragment that is one sample short.
+        for _ in range(2 * _LOOKS_A_PERIOD):
+            if stream.get_read_available():
+                break
+            time.sleep(PERIOD_S / _LOOKS_A_PERIOD)
+        # After a pause, what is due may still be on its way from the server.
+        due_s = min(time.monotonic() - read_at - 2 * PERIOD_S, _LONGEST_HELD_S)
+        samples = stream.read(max(round(due_s * rate), 1))
+        read_at, more = time.monotonic(), max(stream.get_read_available(), 0)
+        yield samples + stream.read(more)
+        if more < half_buffer_s * rate:
+            asked.wait(half_buffer_s)
 
 
 if __name__ == "__main__":

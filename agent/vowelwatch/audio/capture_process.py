@@ -6,6 +6,7 @@ import selectors
 import signal
 import subprocess
 import sys
+import threading
 import time
 from contextlib import suppress
 
@@ -33,10 +34,27 @@ class CaptureProcess:
             start_new_session=True,
         )
         assert self._process.stdin and self._process.stdout
-        self._lifeline, self._pipe = self._process.stdin, self._process.stdout
+        self._requests, self._pipe = self._process.stdin, self._process.stdout
         self._selector = selectors.PollSelector()
         self._selector.register(self._pipe, selectors.EVENT_READ)
         self._unread = bytearray()
+        self._asked = self._up_to_date = False
+        self.may_pause = False
+
+    def rest(self, seconds: float, until: threading.Event) -> None:
+        """Let audio collect, unless some is waiting already.
+
+        The pulse plugin's thread wakes for every fragment, which costs more than all the rest of
+        listening. Only pausing the process keeps it asleep.
+        """
+        if not (self._up_to_date and self._is_drained()):
+            return
+        self._up_to_date = False
+        if self.may_pause:
+            self._process.send_signal(signal.SIGSTOP)
+        until.wait(seconds)
+        if self.may_pause:
+            self._process.send_signal(signal.SIGCONT)
 
     def receive(self, deadline: float) -> tuple[bytes, bytearray] | None:
         """The next message's kind and body, or None at the monotonic deadline.
@@ -44,6 +62,10 @@ class CaptureProcess:
         Raises EOFError when the process has ended.
         """
         while (message := self._whole_message()) is None:
+            if not self._asked and self._is_drained():
+                self._asked = True
+                with suppress(BrokenPipeError):
+                    os.write(self._requests.fileno(), b"?")
             if not self._selector.select(deadline - time.monotonic()):
                 return None
             received = os.read(self._pipe.fileno(), _READ_BYTES)
@@ -59,17 +81,17 @@ class CaptureProcess:
             bodies.append(message[1])
         return b"".join(bodies)
 
-    def is_drained(self) -> bool:
-        return not self._unread and not self._selector.select(0)
-
     def kill(self) -> None:
         with suppress(ProcessLookupError, PermissionError):
             os.killpg(self._process.pid, signal.SIGKILL)
-        self._lifeline.close()
+        self._requests.close()
         self._pipe.close()
         # Stuck in a driver, it outlives even this. `subprocess` reaps it later.
         with suppress(subprocess.TimeoutExpired):
             self._process.wait(_REAP_S)
+
+    def _is_drained(self) -> bool:
+        return not self._unread and not self._selector.select(0)
 
     def _whole_message(self) -> tuple[bytes, bytearray] | None:
         if len(self._unread) < capture.HEADER.size:
@@ -80,4 +102,6 @@ class CaptureProcess:
             return None
         body = self._unread[capture.HEADER.size : end]
         del self._unread[:end]
+        if kind == capture.AUDIO:
+            self._up_to_date, self._asked = self._asked, False
         return kind, body

@@ -3,6 +3,7 @@
 import json
 import logging
 import math
+import threading
 import time
 from typing import Literal, Self
 
@@ -63,10 +64,12 @@ class MicrophoneStatus(Struct, frozen=True):
 class Microphone:
     """The input with this name, or with None the preferred one. Once opened, it takes no other.
 
-    One thread reads; any may look at `status` and at `inputs`, the names last found.
+    One thread reads; any may look at `status` and at `inputs`, the names last found. While
+    `wanted_now` is set, no read waits to gather audio.
     """
 
     def __init__(self, name: str | None = None, *, logs: bool = True) -> None:
+        self.wanted_now = threading.Event()
         self.status = MicrophoneStatus()
         self.inputs: list[str] = []
         self._wanted = name
@@ -74,7 +77,8 @@ class Microphone:
         self._source: str | None = None
         self._rate = 0
         self._process: CaptureProcess | None = None
-        self._start_at = self._frozen_at = -math.inf
+        self._start_at = -math.inf
+        self._frozen_at: float | None = None
         self._unbroken = self._after_gap = False
         self._zeros_s = 0.0
         self._logged_at: dict[State, float] = {}
@@ -101,11 +105,11 @@ class Microphone:
         """The next block, or None if none came in time. Calling it is what restarts capture.
 
         Waking up costs more than the samples do. A caller in no hurry gives `gather_s`, to sleep
-        while about that much audio collects and get it as one block.
+        first while about that much audio collects, and get it as one block.
         """
+        if gather_s and self._process and self._unbroken:
+            self._process.rest(gather_s, until=self.wanted_now)
         deadline = time.monotonic() + timeout_s
-        if gather_s and self._process and self._unbroken and self._process.is_drained():
-            time.sleep(min(gather_s, timeout_s))
         while True:
             if self._process:
                 if block := self._receive(self._process, deadline, gather_s):
@@ -120,7 +124,7 @@ class Microphone:
     def wait_until_open(self) -> bool:
         """Whether the first attempt gives audio. It uses up one block."""
         while self.status.state == "starting":
-            self.read(capture.BLOCK_S)
+            self.read(capture.PERIOD_S)
         return self.is_flowing
 
     def _start(self) -> None:
@@ -133,6 +137,7 @@ class Microphone:
             self._fail("failed", str(error))
 
     def _receive(self, process: CaptureProcess, deadline: float, gather_s: float) -> Block | None:
+        self._frozen_at = self._frozen_at or time.monotonic() + FROZEN_S
         try:
             message = process.receive(min(deadline, self._frozen_at))
         except EOFError:
@@ -150,7 +155,9 @@ class Microphone:
                 self._wanted = devices.lasting_name(name, self.inputs)
                 self.status = replace(self.status, name=self._wanted, rate=self._rate)
             case capture.SOURCE, body:
-                self._keep_to_source(json.loads(body))
+                source, process.may_pause = json.loads(body)
+                if source:
+                    self._keep_to_source(source)
             case capture.FAULT, body:
                 self._fail(*json.loads(body))
             case None if time.monotonic() >= self._frozen_at:
@@ -160,8 +167,11 @@ class Microphone:
     def _block(self, pcm: bytearray) -> Block:
         block = Block(np.frombuffer(pcm, np.int16) * _PCM_STEP, self._rate, self._after_gap)
         self._unbroken, self._after_gap = True, False
-        self._frozen_at = time.monotonic() + FROZEN_S
-        self._zeros_s = self._zeros_s + block.duration_s if pcm == bytes(len(pcm)) else 0.0
+        self._frozen_at = None
+        if pcm == bytes(len(pcm)):
+            self._zeros_s += block.duration_s
+        else:
+            self._zeros_s = (len(pcm) - len(pcm.rstrip(b"\0"))) / 2 / self._rate
         state: State = "silent" if self._zeros_s >= SILENT_S else "listening"
         if state != self.status.state:
             self._report(state)

@@ -8,13 +8,21 @@ import os
 import shutil
 import subprocess
 from collections.abc import Iterator
-from typing import Any
+from typing import Any, NamedTuple
 
 _STAND_IN = "auto_null.monitor"
 """What the server offers while it has no sound card."""
+_PULSE_PLUGIN = "ALSA plug-in ["
+"""How the name of a client begins when it is ALSA's pulse plugin, and not PipeWire's."""
 
 
-def sources() -> Iterator[str]:
+class Source(NamedTuple):
+    name: str | None
+    queues: bool
+    """The server keeps the audio while this process is paused."""
+
+
+def sources() -> Iterator[Source]:
     """The source now, and again whenever a stream changes. Nothing, if there is no server."""
     if not shutil.which("pactl"):
         return
@@ -27,14 +35,16 @@ def sources() -> Iterator[str]:
                 yield from _own_sources()
 
 
-def _own_sources() -> list[str]:
-    own = {
-        stream["source"]
-        for stream in _listing("source-outputs")
-        if stream["properties"].get("application.process.id") == str(os.getpid())
-    }
-    names = (source["name"] for source in _listing("sources") if source["index"] in own)
-    return [name for name in names if name != _STAND_IN]
+def _own_sources() -> Iterator[Source]:
+    # A pause now would put off the answer.
+    yield Source(None, queues=False)
+    streams = _listing("source-outputs")
+    names = {each["index"]: each["name"] for each in _listing("sources")}
+    for stream in streams:
+        client, name = stream["properties"], names.get(stream["source"])
+        if client.get("application.process.id") == str(os.getpid()):
+            queues = client.get("application.name", "").startswith(_PULSE_PLUGIN)
+            yield Source(None if name == _STAND_IN else name, queues)
 
 
 def _listing(kind: str) -> list[Any]:

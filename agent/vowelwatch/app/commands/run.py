@@ -7,6 +7,7 @@ import sys
 import threading
 import uuid
 from collections.abc import Iterator
+from contextlib import nullcontext
 from functools import partial
 from pathlib import Path
 
@@ -16,6 +17,7 @@ from vowelwatch.app.agent import Agent
 from vowelwatch.app.output import print_result
 from vowelwatch.app.recordings import error_result, source_name
 from vowelwatch.app.service import Service, open_service
+from vowelwatch.app.spooling import spooled_output
 from vowelwatch.app.subject_flags import add_subject_flags, subject_from
 from vowelwatch.audio.errors import AudioError
 from vowelwatch.audio.files import read_blocks
@@ -57,7 +59,11 @@ def run(arguments: argparse.Namespace) -> int:
         settings = replace(settings, listen="asked")
     show = partial(print_result, as_json=arguments.json)
     was_read = True
-    with open_service(settings, arguments, source=source, subject=subject, show=show) as service:
+    with (
+        # A file can wait for whoever reads the output. A microphone cannot.
+        nullcontext() if arguments.input else spooled_output(),
+        open_service(settings, arguments, source=source, subject=subject, show=show) as service,
+    ):
         _introduce(service.agent)
         if arguments.input:
             service.exit_with(1)
