@@ -150,6 +150,7 @@ class Screenings:
     def __init__(self, device: Device) -> None:
         self._device = device
         self._by_id: dict[str, Screening] = {}
+        self._started = asyncio.Event()
 
     async def start(self, wish: Wish) -> str:
         in_browsers = sum(isinstance(each, BrowserScreening) for each in self._by_id.values())
@@ -164,6 +165,7 @@ class Screenings:
         secret = secrets.token_urlsafe(18)
         # Listed first, so that it is swept up even if the page leaves while it starts.
         self._by_id[secret] = screening
+        self._started.set()
         if reason := await asyncio.to_thread(screening.start):
             del self._by_id[secret]
             raise Refused(409, reason.code, reason.message)
@@ -182,6 +184,10 @@ class Screenings:
     async def sweep(self) -> None:
         """Nobody is listened to, and no outcome is held, once their page has gone."""
         while True:
+            if not self._by_id:
+                # Waking up is most of what an idle agent costs.
+                self._started.clear()
+                await self._started.wait()
             await asyncio.sleep(1)
             oldest = time.monotonic() - limits.ABANDONED_AFTER_S
             for secret in [key for key, each in self._by_id.items() if each.asked_at < oldest]:
