@@ -12,6 +12,7 @@ from vowelwatch.measures.modulation import FRAME, HOP, spectrum_picture, to_unit
 from vowelwatch.measures.modulation_metrics import (
     FULL_RANGE,
     TUNED,
+    Crop,
     ModulationMetrics,
     percentile,
 )
@@ -33,8 +34,17 @@ def test_matches_the_authors_code(row):
 @given(st.integers(1, 300), st.floats(0, 100))
 def test_percentile_follows_hazens_rule(count, percent):
     values = np.random.default_rng(count).random((count, 3), np.float32)
-    expected = np.percentile(values, percent, method="hazen")
-    assert percentile(values, percent) == pytest.approx(expected, abs=1e-5)
+    heights = [count, count // 3 + 1]
+    expected = [np.percentile(values[:height], percent, method="hazen") for height in heights]
+    assert list(percentile(values, heights, percent)) == pytest.approx(expected, abs=1e-5)
+
+
+@given(st.lists(st.integers(200, 12_500), min_size=2, max_size=4), st.integers(2, 12))
+def test_a_crops_metric_is_the_same_beside_taller_crops(tops_hz, mask):
+    frames = np.random.default_rng(0).normal(size=(1, FRAME)).astype(np.float32)
+    crops = {f"{name}_{top}": Crop(100, top, 80) for top in tops_hz for name in TUNED}
+    alone = [ModulationMetrics({name: crops[name]}, mask=mask)(frames).item() for name in crops]
+    assert ModulationMetrics(crops, mask=mask)(frames)[0] == pytest.approx(alone, rel=2e-3)
 
 
 def test_picture_shows_a_tones_carrier_and_modulation():

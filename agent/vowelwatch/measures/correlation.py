@@ -4,7 +4,7 @@ from functools import cache
 
 import numpy as np
 
-from vowelwatch.measures.frames import TINY
+from vowelwatch.measures.frames import TINY, frames_of
 
 REACH = 4
 """Values that `refine_peaks` needs on each side of a peak."""
@@ -18,24 +18,33 @@ _TO_FINE = np.linalg.solve(
 ).astype(np.float32)
 
 
-def normalised_correlation(windows: np.ndarray, searched: np.ndarray) -> np.ndarray:
-    """For each row, r of the window with `searched` at every shift where it fits whole."""
-    width = windows.shape[1]
-    shifts = searched.shape[1] - width + 1
-    size = _fast_size(searched.shape[1])
-    product = spectrum(windows, size)
+def normalised_correlation(frames: np.ndarray, width: int) -> np.ndarray:
+    """For each row, r of its first `width` samples with it, at every shift where they fit whole."""
+    shifts = frames.shape[1] - width + 1
+    size = _fast_size(frames.shape[1])
+    product = spectrum(frames[:, :width], size)
     np.conjugate(product, out=product)
-    product *= spectrum(searched, size)
+    product *= spectrum(frames, size)
     matches = np.fft.irfft(product, size, norm="ortho")[:, :shifts]
+    squares = np.square(frames)
+    own = squares[:, :width].sum(axis=1)
+    energy = sliding_energy(own, squares[:, width:], squares[:, : shifts - 1])
+    return normalised(matches, own / size, energy)
 
-    squares = np.square(searched)
-    energy = np.empty((len(searched), shifts), np.float32)
-    energy[:, 0] = squares[:, :width].sum(axis=1)
-    np.subtract(squares[:, width:], squares[:, : shifts - 1], out=energy[:, 1:])
-    np.cumsum(energy, axis=1, out=energy)
+
+def sliding_energy(first: np.ndarray, entering: np.ndarray, leaving: np.ndarray) -> np.ndarray:
+    """Each row's energy at every shift, from the first and the squares that each shift swaps."""
+    energy = np.empty((len(first), entering.shape[1] + 1), np.float32)
+    energy[:, 0] = first
+    np.subtract(entering, leaving, out=energy[:, 1:])
+    return np.cumsum(energy, axis=1, out=energy)
+
+
+def normalised(matches: np.ndarray, own: np.ndarray, energy: np.ndarray) -> np.ndarray:
+    """Sums of products as correlations, given each window's `own` energy. Overwrites `energy`."""
     # The floor keeps rounding errors next to digital silence from passing for a match.
     np.maximum(energy, 1e-5 * energy.max(axis=1, keepdims=True), out=energy)
-    energy *= np.einsum("ij,ij->i", windows, windows)[:, None] / size
+    energy *= own[:, None]
     energy += TINY
     return np.divide(matches, np.sqrt(energy, out=energy), out=energy)
 
@@ -64,11 +73,19 @@ def vertex(left: np.ndarray, top: np.ndarray, right: np.ndarray) -> tuple[np.nda
     return offset, top + slope * offset / 2
 
 
-def refine_peaks(
-    curves: np.ndarray, rows: np.ndarray, columns: np.ndarray
-) -> tuple[np.ndarray, np.ndarray]:
-    """Position and height, between samples, of the peaks at those rows and columns."""
-    fine = curves[rows[:, None], columns[:, None] + _NODES] @ _TO_FINE
-    each, best = np.arange(len(fine)), fine[:, 1:-1].argmax(axis=1) + 1
-    offset, height = vertex(fine[each, best - 1], fine[each, best], fine[each, best + 1])
-    return columns + _FINE[best] + offset * (_FINE[1] - _FINE[0]), height
+def peak_flags(curves: np.ndarray) -> np.ndarray:
+    """Where each row has a peak that is far enough from its ends for `refine_peaks`."""
+    flat, flags = curves.ravel(), np.empty(curves.shape, bool)
+    rises = flat[1:] > flat[:-1]
+    np.greater(rises[:-1], rises[1:], out=flags.ravel()[1:-1])
+    flags[:, :REACH] = flags[:, -REACH:] = False
+    return flags
+
+
+def refine_peaks(curves: np.ndarray, places: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Column and height, between samples, of the peaks at those places in the flattened rows."""
+    fine = frames_of(curves.ravel(), len(_NODES), 1)[places - REACH] @ _TO_FINE
+    best = fine[:, 1:-1].argmax(axis=1) + 1
+    tops, fine = best + np.arange(0, fine.size, len(_FINE)), fine.ravel()
+    offset, height = vertex(fine[tops - 1], fine[tops], fine[tops + 1])
+    return places % curves.shape[1] + _FINE[best] + offset * (_FINE[1] - _FINE[0]), height

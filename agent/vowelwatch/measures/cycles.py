@@ -1,7 +1,7 @@
 """Glottal cycles, found by matching each period's waveform with the next, as Praat does.
 
 Praat walks from pulse to pulse, which is slow in Python. We match all cycles at once at places
-guessed from the pitch, walk along those matches, and repeat from where the walk went.
+guessed from the pitch, walk along those matches, and match again where the walk strayed.
 """
 
 from bisect import bisect
@@ -10,19 +10,24 @@ from dataclasses import dataclass
 import numpy as np
 
 from vowelwatch.block import Samples
-from vowelwatch.measures.correlation import REACH, normalised_correlation, refine_peaks
-from vowelwatch.measures.frames import RATE, frames_of, median, runs
+from vowelwatch.measures.correlation import (
+    REACH,
+    normalised,
+    peak_flags,
+    refine_peaks,
+    sliding_energy,
+)
+from vowelwatch.measures.frames import RATE, frames_of, runs
 from vowelwatch.measures.pitch import HOP, LOWEST_HZ, PitchTrack
 
-_PASSES = 2
-_SHORTEST, _LONGEST = 0.8, 1.25
-_NEAR = 0.04
+_SPREAD, _CLOSE = 1.25, 1.02
+_CLEAR_MATCH = 0.9
+_NEAR = 0.1
 """A match from within this share of a period still stands."""
 _LEAST_MATCH = 0.3
 _AMPLITUDE_REACH = 0.2
-_GROUPS_PER_OCTAVE = 10
-_BATCH_SAMPLES = 30_000
-_MARGIN = 3 * RATE // LOWEST_HZ
+_BATCH_SAMPLES = 60_000
+_MARGIN = 4 * RATE // LOWEST_HZ
 
 
 @dataclass(frozen=True)
@@ -46,37 +51,32 @@ def find_cycles(samples: Samples, pitch: PitchTrack) -> Cycles:
     ]
     if not stretches:
         return Cycles(np.zeros(0), np.zeros(0), np.zeros(0))
-    for _ in range(_PASSES):
-        _measure(padded, stretches)
-        for stretch in stretches:
-            stretch.walk()
-    pulses = np.concatenate([stretch.pulses for stretch in stretches])
-    periods = np.concatenate([stretch.periods for stretch in stretches])
+    guesses, expected = np.concatenate([stretch.guesses() for stretch in stretches], axis=1)
+    lags, strengths = _match(padded, guesses, expected)
+
+    walks, first = [], 0
+    for stretch in stretches:
+        own = slice(first, first + stretch.count)
+        places, nearest = stretch.walk(guesses[own], lags[own])
+        walks.append((places, nearest + first))
+        first = own.stop
+    pulses, taken = map(np.concatenate, zip(*walks, strict=True))
+    lags, strengths = lags[taken], strengths[taken]
+    astray = np.flatnonzero(np.abs(pulses - guesses[taken]) > _NEAR * lags)
+    lags[astray], strengths[astray] = _match(padded, pulses[astray], expected[taken[astray]])
+
+    periods = np.where(strengths > _LEAST_MATCH, lags, np.nan)
+    periods[np.cumsum([len(places) for places, _ in walks]) - 1] = np.nan
     return Cycles((pulses - _MARGIN) / RATE, periods / RATE, _amplitudes(padded, pulses, periods))
-
-
-def _measure(padded: Samples, stretches: "list[_Stretch]") -> None:
-    """Match, all at once, every pulse of every stretch that has no match from near its place."""
-    stale = [np.isnan(stretch.lags) for stretch in stretches]
-    pairs = list(zip(stretches, stale, strict=True))
-    marks = np.concatenate([stretch.pulses[due] for stretch, due in pairs])
-    if not len(marks):
-        return
-    expected = np.concatenate([stretch.expected_periods()[due] for stretch, due in pairs])
-    lags, strengths = _match(padded, marks, expected)
-    end = 0
-    for stretch, due in pairs:
-        start, end = end, end + int(due.sum())
-        stretch.lags[due], stretch.strengths[due] = lags[start:end], strengths[start:end]
 
 
 class _Stretch:
     """The pulses of one voiced stretch, in samples, outward from the peak at its middle."""
 
     def __init__(self, padded: Samples, centres: np.ndarray, periods: np.ndarray) -> None:
-        self._centres, self._frame_periods = centres, periods
-        self._start = max(centres[0] - HOP / 2, _MARGIN + periods[0] / 2)
-        self._end = min(centres[-1] + HOP / 2, len(padded) - _MARGIN - periods[-1] / 2)
+        self._centres, self._periods = centres, periods
+        self._start = float(max(centres[0] - HOP / 2, _MARGIN + periods[0] / 2))
+        self._end = float(min(centres[-1] + HOP / 2, len(padded) - _MARGIN - periods[-1] / 2))
         period = periods[len(periods) // 2]
         first = round((centres[0] + centres[-1] - period) / 2)
         self._anchor = float(first + np.abs(padded[first : first + round(period)]).argmax())
@@ -84,62 +84,78 @@ class _Stretch:
         edges = centres[0] + HOP * (np.arange(len(periods) + 1) - 0.5)
         phase = np.concatenate(([0], np.cumsum(HOP / periods)))
         first_phase = np.interp(self._anchor, edges, phase) % 1
-        self.pulses = np.interp(np.arange(first_phase, max(phase[-1], 1), 1), phase, edges)
-        self.lags, self.strengths = np.full((2, len(self.pulses)), np.nan)
-        self.periods = np.zeros(0)
+        self._guesses = np.interp(np.arange(first_phase, max(phase[-1], 1), 1), phase, edges)
+        self.count = len(self._guesses)
 
-    def expected_periods(self) -> np.ndarray:
-        return np.interp(self.pulses, self._centres, self._frame_periods)
+    def guesses(self) -> tuple[np.ndarray, np.ndarray]:
+        """Where the pitch alone puts the pulses, and the period that it expects at each."""
+        return self._guesses, np.interp(self._guesses, self._centres, self._periods)
 
-    def walk(self) -> None:
-        """Step from the anchor both ways, each time by the lag measured nearest to that place."""
-        steps, arrivals = self.lags.tolist(), self.pulses + self.lags
-        earlier, earlier_steps = [], []
-        borders = ((arrivals[1:] + arrivals[:-1]) / 2).tolist()
-        place = self._anchor
-        while (place := place - steps[step := bisect(borders, place)]) >= self._start:
-            earlier.append(place)
-            earlier_steps.append(step)
-        pulses, taken = [*earlier[::-1], self._anchor], earlier_steps[::-1]
-        borders = ((self.pulses[1:] + self.pulses[:-1]) / 2).tolist()
-        place = self._anchor
-        while (place := place + steps[step := bisect(borders, place)]) <= self._end:
-            pulses.append(place)
+    def walk(self, marks: np.ndarray, lags: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Step from the anchor both ways, each time by the lag measured nearest to that place.
+
+        Gives the pulses, and for each the index of the lag that leads on from it.
+        """
+        steps, taken = lags.tolist(), []
+        borders, place = _midpoints(marks + lags), self._anchor
+        while (earlier := place - steps[step := bisect(borders, place)]) >= self._start:
+            place = earlier
             taken.append(step)
-        taken.append(step)
-        lags, self.strengths = self.lags[taken], self.strengths[taken]
-        self.periods = np.where(self.strengths > _LEAST_MATCH, lags, np.nan)
-        self.periods[-1] = np.nan
-        measured_at, self.pulses = self.pulses[taken], np.array(pulses)
-        self.lags = np.where(np.abs(self.pulses - measured_at) < _NEAR * lags, lags, np.nan)
+        taken.reverse()
+        first, borders, place = place, _midpoints(marks), self._anchor
+        while True:
+            taken.append(step := bisect(borders, place))
+            if (place := place + steps[step]) > self._end:
+                break
+        indices = np.array(taken)
+        return first + np.cumsum(lags[indices]) - lags[indices], indices
+
+
+def _midpoints(places: np.ndarray) -> list[float]:
+    return ((places[1:] + places[:-1]) / 2).tolist()
 
 
 def _match(
     padded: Samples, marks: np.ndarray, expected: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:
-    """The lag at which the period round each mark recurs, and how well it does."""
+    """The lag at which the period round each mark recurs, and how well it does.
+
+    A clear match close to the expected lag is the best one, which spares most cycles the search.
+    """
     lags, strengths = expected.copy(), np.zeros(len(marks))
-    typical = median(expected)
-    groups = np.rint(np.log2(expected / typical) * _GROUPS_PER_OCTAVE)
-    for group in set(groups.tolist()):
-        period = typical * 2 ** (group / _GROUPS_PER_OCTAVE)
-        width, nearest = round(period), int(_SHORTEST * period) - REACH
-        span = width + int(_LONGEST * period) + 1 + REACH - nearest
-        windows, searched = frames_of(padded, width, 1), frames_of(padded, span, 1)
-        members = np.flatnonzero(groups == group)
-        for batch in np.array_split(members, 1 + len(members) * width // _BATCH_SAMPLES):
-            starts = np.rint(marks[batch] - width / 2).astype(int)
-            r = normalised_correlation(windows[starts], searched[starts + nearest])
-            middle = r[:, REACH:-REACH]
-            peaks = (middle >= r[:, REACH - 1 : -REACH - 1]) & (
-                middle >= r[:, REACH + 1 : 1 - REACH]
-            )
-            best = np.where(peaks, middle, -1).argmax(axis=1)
-            rows = np.arange(len(batch))
-            shifts, heights = refine_peaks(r, rows, best + REACH)
-            found = peaks[rows, best] & (heights > 0)
-            lags[batch[found]], strengths[batch[found]] = nearest + shifts[found], heights[found]
+    due = np.arange(len(marks))
+    size = _BATCH_SAMPLES // int(expected.max(initial=1))
+    for spread in (_CLOSE, _SPREAD):
+        for first in range(0, len(due), size):
+            batch = due[first : first + size]
+            lags[batch], strengths[batch] = _search(padded, marks[batch], expected[batch], spread)
+        due = due[strengths[due] < _CLEAR_MATCH]
     return lags, strengths
+
+
+def _search(
+    padded: Samples, marks: np.ndarray, expected: np.ndarray, spread: float
+) -> tuple[np.ndarray, np.ndarray]:
+    """The best match within that factor of each expected lag; failing any, that lag and 0."""
+    widths = np.rint(expected).astype(int)
+    starts = np.rint(marks - widths / 2).astype(int)
+    nearest = (expected / spread).astype(int) - REACH
+    counts = (expected * spread).astype(int) + 2 + REACH - nearest
+    width, shifts = widths.max(), counts.max()
+    inside = frames_of(np.array([1, 0], np.float32).repeat(width), width, 1)[width - widths]
+    windows = frames_of(padded, width, 1)[starts] * inside
+    searched = frames_of(padded, width + shifts - 1, 1)[starts + nearest]
+    matches = np.einsum("isk,ik->is", frames_of(searched, width, 1), windows)
+    entering = frames_of(padded, shifts - 1, 1)[starts + nearest + widths]
+    first = np.vecdot(searched[:, :width], searched[:, :width] * inside)
+    energy = sliding_energy(first, np.square(entering), np.square(searched[:, : shifts - 1]))
+    r = normalised(matches, np.vecdot(windows, windows), energy)
+
+    peaks = peak_flags(r) & (np.arange(shifts) < counts[:, None] - REACH)
+    best = (r * peaks)[:, REACH:-REACH].argmax(axis=1) + np.arange(REACH, r.size, shifts)
+    columns, heights = refine_peaks(r, best)
+    found = peaks.ravel()[best] & (heights > 0)
+    return np.where(found, nearest + columns, expected), heights * found
 
 
 def _amplitudes(padded: Samples, pulses: np.ndarray, periods: np.ndarray) -> np.ndarray:

@@ -14,12 +14,12 @@ TINY = 1e-30
 
 
 def frames_of(samples: Samples, span: int, hop: int) -> Samples:
-    """A view of every whole frame, one a row."""
-    count = max(0, (len(samples) - span) // hop + 1)
+    """A view of every whole frame along the last axis, one a row."""
+    count = max(0, (samples.shape[-1] - span) // hop + 1)
     samples = np.ascontiguousarray(samples)
-    size = samples.itemsize
+    shape, size = (*samples.shape[:-1], count, span), samples.itemsize
     # The constructor costs a fifth of NumPy's stride tricks, and is called for every frame.
-    return np.ndarray((count, span), samples.dtype, samples, strides=(hop * size, size))
+    return np.ndarray(shape, samples.dtype, samples, 0, (*samples.strides[:-1], hop * size, size))
 
 
 def centred(frames: np.ndarray) -> np.ndarray:

@@ -4,9 +4,11 @@ After Moro-Velázquez, Gómez-García and Godino-Llorente (2016), with the filte
 Clark and Schimmel's Modulation Toolbox. Rows are acoustic bands, columns modulation frequencies.
 """
 
+from collections.abc import Iterator
 from functools import cache
 
 import numpy as np
+from numpy.lib.stride_tricks import as_strided
 
 from vowelwatch.block import Samples
 from vowelwatch.measures.frames import RATE, TINY, centred, decibels, frames_of
@@ -16,10 +18,11 @@ FRAME = 4500
 HOP = FRAME // 2
 BANDS = 128
 COLUMNS = 1024
+BATCH = 4
+"""Frames filtered at once. More would outgrow the processor's cache."""
 
 _CHANNELS = 254
-_PIECES = 15
-_TAPS = _CHANNELS * _PIECES
+_TAPS = 15 * _CHANNELS
 _DECIMATION = 63
 _LEAD = 1919
 
@@ -31,55 +34,72 @@ class ModulationSpectrum:
     """The transform for frames of one length, computing only the first `rows` and `columns`."""
 
     def __init__(self, frame: int = FRAME, rows: int = BANDS, columns: int = COLUMNS) -> None:
-        self._steps = -(-frame // _DECIMATION)
+        self._steps, self._turns = -(-frame // _DECIMATION), -(-frame // _CHANNELS)
         self._window = np.hamming(frame).astype(np.float32)
+        self._weights = _polyphase_weights(self._turns, self._steps)
+        bands = np.arange(rows)
+        # The gain of 2 stands for the negative frequencies.
+        gains = np.where((bands == 0) | (bands == BANDS - 1), 1, 2)
+        self._to_bands = _Magnitudes(_CHANNELS, bands / _CHANNELS, gains)
+        self._to_columns = _Magnitudes(self._steps, np.arange(columns) / COLUMNS, self._steps**-0.5)
 
-        offset = np.arange(_TAPS) - (_TAPS - 1) / 2
-        taps = np.hamming(_TAPS) * np.sin(np.pi * offset / _CHANNELS)
-        taps /= np.sin(np.pi * offset / _TAPS)
-        self._prototype = (taps / taps.sum()).astype(np.float32).reshape(_PIECES, _CHANNELS)
+    def magnitudes(self, frames: Samples, *, scale: bool = True) -> Iterator[np.ndarray]:
+        """|E| of each frame. Turn `scale` off for audio that is scaled to its file's peak."""
+        for first in range(0, len(frames), BATCH):
+            batch = frames[first : first + BATCH]
+            for envelopes in self._envelopes(to_unit_peak(centred(batch)) if scale else batch):
+                yield self._to_columns(envelopes.T)
 
-        # Half a turn on, even bands' sinusoids repeat and odd bands' change sign, so each kind
-        # needs only half of the DFT.
-        self._rows = rows
-        self._to_even, self._to_odd = (_half_dft(np.arange(first, rows, 2)) for first in (0, 1))
+    def _envelopes(self, frames: Samples) -> np.ndarray:
+        """Frames × steps × bands."""
+        count, length = frames.shape
+        padded = np.zeros((count, self._turns * _CHANNELS), np.float32)
+        np.multiply(frames, self._window, out=padded[:, :length])
+        phases = padded.reshape(count, -1, _CHANNELS).transpose(2, 0, 1).copy()
+        folded = (phases @ self._weights).reshape(_CHANNELS, -1)
+        return self._to_bands(folded.T).reshape(count, self._steps, -1)
 
-        # Only magnitudes count, so time may run from the frame's middle. Then cosines need only
-        # the envelope's even part and sines its odd part, which halves the work.
-        time = np.arange((self._steps + 1) // 2)[:, None] - (self._steps - 1) / 2
-        angle = 2 * np.pi * time * np.arange(columns) / COLUMNS
-        weight = np.where(time == 0, 0.5, 1) / np.sqrt(self._steps)
+
+def _polyphase_weights(turns: int, steps: int) -> np.ndarray:
+    """At [phase, turn, step], the tap that meets sample `turn * _CHANNELS + phase` at that step.
+
+    Folding by a sample's place in the frame, not in the filter, changes only the bands' phases,
+    and makes the fold a matrix product. The weights repeat, so they are a view of a small table.
+    """
+    offset = np.arange(_TAPS) - (_TAPS - 1) / 2
+    taps = np.hamming(_TAPS) * np.sin(np.pi * offset / _CHANNELS) / np.sin(np.pi * offset / _TAPS)
+    taps = np.pad(taps / taps.sum(), 1).astype(np.float32)
+    whole, rest = divmod(_CHANNELS, _DECIMATION)
+    lags = np.arange(-whole * turns, steps)
+    places = np.arange(_CHANNELS + rest * turns)[:, None] + _LEAD - _DECIMATION * lags
+    table = taps.take(places + 1, mode="clip")
+    row, column = table.strides
+    strides = (row, rest * row - whole * column, column)
+    return as_strided(table[:, whole * turns :], (_CHANNELS, turns, steps), strides)
+
+
+class _Magnitudes:
+    """The DFT's magnitudes along each row, at frequencies in cycles a point.
+
+    Phases do not count, so time may run from the middle. Then cosines need only a row's even part
+    and sines its odd part, which halves the work.
+    """
+
+    def __init__(self, points: int, frequencies: np.ndarray, gain: np.ndarray | float) -> None:
+        time = np.arange((points + 1) // 2)[:, None] - (points - 1) / 2
+        angle, weight = 2 * np.pi * time * frequencies, np.where(time == 0, 0.5, 1) * gain
         self._cosines = (weight * np.cos(angle)).astype(np.float32)
         self._sines = (weight * np.sin(angle)).astype(np.float32)
 
-    def magnitude(self, frame: Samples) -> np.ndarray:
-        """|E| of one frame, which the caller has scaled."""
-        padded = np.zeros((self._steps - 1) * _DECIMATION + _TAPS, np.float32)
-        np.multiply(frame, self._window, out=padded[_LEAD : _LEAD + len(frame)])
-        pieces = frames_of(padded, _TAPS, _DECIMATION).reshape(-1, _PIECES, _CHANNELS)
-        folded = np.einsum("tpk,pk->tk", pieces, self._prototype)
-        first, second = folded[:, : _CHANNELS // 2], folded[:, _CHANNELS // 2 :]
-        envelope = np.empty((self._rows, self._steps), np.float32)
-        envelope[0::2] = _length(*(self._to_even @ (first + second).T).reshape(2, -1, self._steps))
-        envelope[1::2] = _length(*(self._to_odd @ (first - second).T).reshape(2, -1, self._steps))
+    def __call__(self, rows: np.ndarray) -> np.ndarray:
         half = len(self._cosines)
-        early, late = envelope[:, :half], envelope[:, : -half - 1 : -1]
-        return _length((early + late) @ self._cosines, (early - late) @ self._sines)
-
-
-def _half_dft(bands: np.ndarray) -> np.ndarray:
-    """Cosine rows, then sine rows. The gain of 2 stands for the negative frequencies."""
-    gain = np.where((bands == 0) | (bands == BANDS - 1), 1, 2)[:, None]
-    angle = 2 * np.pi * bands[:, None] * np.arange(_CHANNELS // 2) / _CHANNELS
-    return np.vstack([gain * np.cos(angle), gain * np.sin(angle)]).astype(np.float32)
-
-
-def _length(real: np.ndarray, imaginary: np.ndarray) -> np.ndarray:
-    """np.hypot, several times faster by working in place."""
-    real *= real
-    imaginary *= imaginary
-    real += imaginary
-    return np.sqrt(real, out=real)
+        early, late = rows[:, :half], rows[:, : -half - 1 : -1]
+        real, imaginary = (early + late) @ self._cosines, (early - late) @ self._sines
+        # In place, this is several times faster than np.hypot.
+        real *= real
+        imaginary *= imaginary
+        real += imaginary
+        return np.sqrt(real, out=real)
 
 
 @cache
@@ -89,7 +109,7 @@ def transform(frame: int, rows: int, columns: int) -> ModulationSpectrum:
 
 def to_unit_peak(samples: Samples) -> Samples:
     """The paper scales a whole file so. A stream has no file peak, so we scale each frame."""
-    return samples / (np.abs(samples).max() + TINY)
+    return samples / (np.abs(samples).max(axis=-1, keepdims=True) + TINY)
 
 
 def spectrum_picture(
@@ -98,10 +118,7 @@ def spectrum_picture(
     """Mean |E| in dB of samples at RATE, with its rows' and its columns' frequencies in hertz."""
     rows = min(BANDS, round(top_hz / BAND_HZ) + 1)
     columns = round(modulation_hz / COLUMN_HZ) + 1
-    spectrum = transform(FRAME, rows, columns)
     frames = frames_of(samples, FRAME, HOP)
-    total = np.zeros((rows, columns), np.float32)
-    for frame in frames:
-        total += spectrum.magnitude(to_unit_peak(centred(frame)))
+    total = sum(transform(FRAME, rows, columns).magnitudes(frames), np.zeros((rows, columns)))
     level = decibels((total / max(1, len(frames))) ** 2)
     return level, np.arange(rows) * BAND_HZ, np.arange(columns) * COLUMN_HZ

@@ -1,20 +1,20 @@
 """The six metrics of a modulation spectrum, each on its own crop of it."""
 
 import math
-from collections.abc import Callable, Mapping
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 
 from vowelwatch.block import Samples
-from vowelwatch.measures.frames import RATE, centred
+from vowelwatch.measures.frames import RATE
 from vowelwatch.measures.modulation import (
     BAND_HZ,
     BANDS,
     COLUMN_HZ,
     COLUMNS,
-    to_unit_peak,
     transform,
 )
 
@@ -35,9 +35,6 @@ class Crop(NamedTuple):
     def columns(self) -> slice:
         return slice(0, min(COLUMNS, round(self.modulation_hz / COLUMN_HZ) + 1))
 
-    def of(self, magnitude: np.ndarray) -> np.ndarray:
-        return magnitude[self.rows, self.columns]
-
 
 FULL_RANGE = Crop(0, RATE / 2, COLUMNS * COLUMN_HZ)
 TUNED = {
@@ -53,27 +50,36 @@ LIMITED = {f"{name}_7k5": TUNED[name]._replace(high_hz=7500) for name in ("msh",
 
 MSH_MASK = 6
 _FLOOR = 1e-12
+_DB_PER_DOUBLING = 20 * math.log10(2)
 _SAMPLE_STEP = 37
 _CIL_DB = np.arange(-120, 11)
 _CIL_STEPS = (10 ** (_CIL_DB / 20)).astype(np.float32)
 
 
-def homogeneity(crop: np.ndarray, mask: int = MSH_MASK) -> float:
+def homogeneity(crop: np.ndarray, heights: Sequence[int], mask: int = MSH_MASK) -> Iterator[float]:
     """MSH: the mean square, in dB², of each point less the mean of the mask round it."""
     rows, columns = crop.shape
-    before, turn, width = (mask - 1) // 2, columns // 2, columns + mask - 1
-    level = crop + _FLOOR
-    np.log(level, out=level)
-    padded = np.zeros((rows + mask, width), np.float32)
+    before, after, turn, width = (mask - 1) // 2, mask // 2, columns // 2, columns + mask - 1
+    padded = np.ones((rows + mask, width), np.float32)
     inside = padded[before : before + rows, before : before + columns]
-    inside[:, :turn], inside[:, turn:] = level[:, columns - turn :], level[:, : columns - turn]
+    inside[:, :turn], inside[:, turn:] = crop[:, columns - turn :], crop[:, : columns - turn]
     # As one flat array, every step below is a single contiguous pass.
-    flat = padded.ravel()
-    difference = _running_sum(_running_sum(flat, mask, 1), mask, width)[: rows * width]
-    difference = difference * np.float32(1 / mask**2)
-    difference -= flat[before * (width + 1) :][: rows * width]
-    difference.reshape(rows, width)[:, columns:] = 0
-    return float(difference @ difference) / crop.size * (20 / math.log(10)) ** 2
+    level = padded.ravel()
+    level += _FLOOR
+    np.log2(level, out=level)
+    across = _running_sum(level, mask, 1)
+    excess = level[before * (width + 1) :][: rows * width] * -(mask**2)
+    excess += _running_sum(across, mask, width)[: rows * width]
+    excess = excess.reshape(rows, width)
+    excess[:, columns:] = 0
+    for height in heights:
+        # A lower crop differs only in its top rows, whose masks no longer reach beyond it.
+        body = excess[: max(0, height - after)]
+        beyond = across[(before + height) * width :][: after * width].reshape(after, width)
+        edge = excess[len(body) : height] - beyond.cumsum(axis=0)[len(body) - height + after :]
+        edge = edge[:, :columns]
+        total = float(np.vdot(body, body) + np.vdot(edge, edge))
+        yield total / (height * columns) * (_DB_PER_DOUBLING / mask**2) ** 2
 
 
 def _running_sum(values: np.ndarray, count: int, step: int) -> np.ndarray:
@@ -100,35 +106,46 @@ def ratio_above_average(crop: np.ndarray) -> float:
     return above / max(1, crop.size - above)
 
 
-def percentile(crop: np.ndarray, percent: float) -> float:
+def percentile(crop: np.ndarray, heights: Sequence[int], percent: float) -> Iterator[float]:
     """MSP, by Hazen's rule. One selection and a minimum cost a fraction of np.percentile."""
-    position = min(max(crop.size * percent / 100 - 0.5, 0), crop.size - 1)
-    rank = int(position)
-    values = _upper_tail(crop.ravel(), crop.size - rank)
-    index = rank - (crop.size - len(values))
-    values.partition(index)
-    low = float(values[index])
-    if rank == position:
-        return low
-    return low + (position - rank) * (float(values[index + 1 :].min()) - low)
+    values = crop.ravel()
+    is_high = _highest(values, 1 - percent / 100)
+    high = values if is_high is None else values[is_high]
+    for height in heights:
+        size = height * crop.shape[1]
+        position = min(max(size * percent / 100 - 0.5, 0), size - 1)
+        rank = int(position)
+        pool = high[: size if is_high is None else np.count_nonzero(is_high[:size])]
+        pool = (pool if len(pool) >= size - rank else values[:size]).copy()
+        index = rank - (size - len(pool))
+        pool.partition(index)
+        low = float(pool[index])
+        above = float(np.minimum.reduce(pool[index + 1 :])) if position > rank else low
+        yield low + (position - rank) * (above - low)
 
 
-def _upper_tail(values: np.ndarray, count: int) -> np.ndarray:
-    """A copy with at least the `count` highest values and, if they are few, not many more."""
-    if count < len(values) // 8:
-        sample = values[::_SAMPLE_STEP].copy()
-        index = max(0, len(sample) - 1 - 4 * count // (3 * _SAMPLE_STEP))
-        sample.partition(index)
-        tail = values[values >= sample[index]]
-        if len(tail) >= count:
-            return tail
-    return values.copy()
+def _highest(values: np.ndarray, share: float) -> np.ndarray | None:
+    """Flags on about a third more than that share of the values, if that leaves most out."""
+    if share > 1 / 8:
+        return None
+    sample = values[::_SAMPLE_STEP].copy()
+    index = int((len(sample) - 1) * (1 - 4 / 3 * share))
+    sample.partition(index)
+    return values >= sample[index]
 
 
-METRICS: dict[str, Callable[[np.ndarray], float]] = {
+Metric = Callable[[np.ndarray, Sequence[int]], Iterator[float]]
+"""Gives its value for the crop's lowest rows, at each of those heights."""
+
+
+def _at_each_height(metric: Callable[[np.ndarray], float]) -> Metric:
+    return lambda crop, heights: (metric(crop[:height]) for height in heights)
+
+
+METRICS: dict[str, Metric] = {
     "msh": homogeneity,
-    "cil": intersection_level,
-    "rala": ratio_above_average,
+    "cil": _at_each_height(intersection_level),
+    "rala": _at_each_height(ratio_above_average),
     **{f"msp{percent}": partial(percentile, percent=percent) for percent in (25, 75, 95)},
 }
 
@@ -136,7 +153,8 @@ METRICS: dict[str, Callable[[np.ndarray], float]] = {
 class ModulationMetrics:
     """Frames at RATE in, a row of metrics for each out, in the order of `crops`.
 
-    A crop's name is its metric's, with any suffix after an underscore.
+    A crop's name is its metric's, with any suffix after an underscore. Crops that differ only in
+    their top share most of the work.
     """
 
     def __init__(
@@ -145,21 +163,26 @@ class ModulationMetrics:
         """Turn `scale_frames` off for audio that is already scaled to its file's peak."""
         self.crops = dict(crops)
         self._scale_frames = scale_frames
+        self._rows = max(crop.rows.stop for crop in crops.values())
+        self._columns = max(crop.columns.stop for crop in crops.values())
+        families: dict[tuple[str, int, int], dict[str, int]] = defaultdict(dict)
+        for name, crop in crops.items():
+            family = name.partition("_")[0], crop.rows.start, crop.columns.stop
+            families[family][name] = crop.rows.stop - crop.rows.start
         metrics = METRICS | {"msh": partial(homogeneity, mask=mask)}
         self._plan = [
-            (metrics[name.partition("_")[0]], crop.rows, crop.columns)
-            for name, crop in crops.items()
+            (metrics[metric], np.s_[low : low + max(heights.values()), :stop], [*heights.values()])
+            for (metric, low, stop), heights in families.items()
         ]
+        computed = [name for heights in families.values() for name in heights]
+        self._order = [computed.index(name) for name in crops]
 
     def __call__(self, frames: Samples) -> np.ndarray:
-        spectrum = transform(
-            frames.shape[1],
-            max(rows.stop for _, rows, _ in self._plan),
-            max(columns.stop for _, _, columns in self._plan),
-        )
-        values = np.empty((len(frames), len(self.crops)))
-        for row, frame in zip(values, frames, strict=True):
-            scaled = to_unit_peak(centred(frame)) if self._scale_frames else frame
-            magnitude = spectrum.magnitude(scaled)
-            row[:] = [metric(magnitude[rows, columns]) for metric, rows, columns in self._plan]
-        return values
+        spectrum = transform(frames.shape[1], self._rows, self._columns)
+        values = [
+            value
+            for magnitude in spectrum.magnitudes(frames, scale=self._scale_frames)
+            for metric, part, heights in self._plan
+            for value in metric(magnitude[part], heights)
+        ]
+        return np.reshape(values, (len(frames), len(self._order)))[:, self._order]

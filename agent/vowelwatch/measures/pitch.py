@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from vowelwatch.block import Samples
-from vowelwatch.measures.correlation import REACH, normalised_correlation, refine_peaks, vertex
+from vowelwatch.measures.correlation import REACH, normalised_correlation, peak_flags, refine_peaks
 from vowelwatch.measures.frames import RATE, TINY, centred, frames_of
 
 LOWEST_HZ, HIGHEST_HZ = 60, 1100
@@ -27,6 +27,10 @@ _CLEAR_STRENGTH = 0.9
 _CLEAR_LOW_HANDICAP, _LOW_HANDICAP = 0.08, 0.3
 
 _SUBHARMONIC_LEAD = 0.05
+_CERTAIN_LEAD, _SETTLED_GLIDE = 0.006, 0.02
+
+_LAG, _STRENGTH, _SCORE, _PEAK = range(4)
+_NO_CANDIDATE = np.array([[WINDOW], [0], [-1], [0]])
 
 
 @dataclass(frozen=True)
@@ -48,29 +52,47 @@ class PitchTrack:
 
 
 def candidates(frames: Samples) -> np.ndarray:
-    """For each frame, its likeliest lags, their strengths, and its peak: shape (frames, 3, 8)."""
-    frames = centred(frames)
-    r = normalised_correlation(frames[:, :WINDOW], frames)
-    first, stop = _SHORTEST_LAG, r.shape[1] - REACH
-    middle = r[:, first:stop]
-    rows, lags = np.nonzero(
-        (middle > _VOICING / 2)
-        & (middle > r[:, first - 1 : stop - 1])
-        & (middle >= r[:, first + 1 : stop + 1])
-    )
-    lags += first
-    _, heights = vertex(r[rows, lags - 1], r[rows, lags], r[rows, lags + 1])
-    order = np.lexsort((-_scores(lags, heights), rows))
-    ranks = np.arange(len(rows)) - np.searchsorted(rows, rows)
-    kept = ranks < _CANDIDATES
-    rows, ranks = rows[kept], ranks[kept]
-    exact_lags, heights = refine_peaks(r, rows, lags[order[kept]])
+    """For successive frames: the likeliest lags, their strengths and scores, and the frame's peak.
 
-    table = np.zeros((len(frames), 3, _CANDIDATES), np.float32)
-    table[:, 0] = WINDOW
-    table[rows, 0, ranks] = exact_lags
-    table[rows, 1, ranks] = np.minimum(heights, 1 / heights)
-    table[:, 2] = np.abs(frames[:, WINDOW // 2 : WINDOW + WINDOW // 2]).max(axis=1)[:, None]
+    The shape is (frames, 4, 8). Every second frame is searched, which leaves out no cycle. Those
+    between are searched only where the pitch is in doubt or moves fast.
+    """
+    searched = _search(frames[::2])
+    table = searched.repeat(2, axis=0)[: len(frames)]
+    lags, strengths, scores = searched[:, _LAG], searched[:, _STRENGTH], searched[:, _SCORE]
+    clear = strengths > _CLEAR_STRENGTH
+    # Where two cycles repeat nearly as well as one, every frame counts toward the choice.
+    certain = clear[:, 0] & (scores[:, 0] - scores[:, 1] > _CERTAIN_LEAD)
+    certain &= ~(clear & (lags < lags[:, :1])).any(axis=1)
+    before = np.arange(len(frames) // 2)
+    after = np.minimum(before + 1, len(searched) - 1)
+    glide = np.sqrt(lags[after, 0] / lags[before, 0])
+    table[1::2, _LAG] *= glide[:, None]
+    settled = certain[before] & certain[after] & (np.abs(glide - 1) < _SETTLED_GLIDE)
+    if len(due := 2 * np.flatnonzero(~settled) + 1):
+        table[due] = _search(frames[due])
+    return table
+
+
+def _search(frames: Samples) -> np.ndarray:
+    frames = centred(frames)
+    r = normalised_correlation(frames, WINDOW)
+    peaks = peak_flags(r) & (r > _VOICING / 2)
+    peaks[:, :_SHORTEST_LAG] = False
+    places = np.flatnonzero(peaks)
+    lags, heights = refine_peaks(r, places)
+    strengths = np.minimum(heights, 1 / heights)
+    scores = _scores(lags, strengths)
+    rows = places // r.shape[1]
+    ranks = np.arange(len(rows)) - rows.searchsorted(rows)
+    kept = ranks < _CANDIDATES
+    # Scores span less than 4, so this sorts them within each row.
+    chosen = (4 * rows - scores).argsort()[kept]
+
+    table = np.empty((len(frames), 4, _CANDIDATES), np.float32)
+    table[:] = _NO_CANDIDATE
+    table[rows[kept], :_PEAK, ranks[kept]] = np.column_stack([lags, strengths, scores])[chosen]
+    table[:, _PEAK, 0] = np.abs(frames[:, WINDOW // 2 : WINDOW + WINDOW // 2]).max(axis=1)
     return table
 
 
@@ -84,11 +106,10 @@ def _scores(lags: np.ndarray, strengths: np.ndarray) -> np.ndarray:
 
 def track(times: np.ndarray, table: np.ndarray) -> PitchTrack:
     """The best path through the rows of `candidates`."""
-    lags, strengths, peaks = table[:, 0], table[:, 1], table[:, 2, 0]
+    lags, strengths, peaks = table[:, _LAG], table[:, _STRENGTH], table[:, _PEAK, 0]
     loudness = peaks / (peaks.max(initial=0) + TINY)
-    voiced_scores = np.where(strengths > 0, _scores(lags, strengths), -1)
     unvoiced_scores = _VOICING + np.maximum(0, 2 - (1 + _VOICING) * loudness / _SILENCE)
-    path = _best_path(np.column_stack([voiced_scores, unvoiced_scores]), np.log2(lags))
+    path = _best_path(np.vstack([table[:, _SCORE].T, unvoiced_scores]), np.log2(lags.T, order="C"))
 
     voiced = path < _CANDIDATES
     chosen = np.arange(len(path)), np.where(voiced, path, 0)
@@ -107,32 +128,46 @@ def glance(samples: Samples, count: int) -> PitchTrack:
     """The pitch at only `count` evenly spread frames."""
     hop = (len(samples) - SPAN) // (count - 1)
     times = (np.arange(count) * hop + SPAN / 2) / RATE
-    return track(times, candidates(frames_of(samples, SPAN, hop)[:count]))
+    return track(times, _search(frames_of(samples, SPAN, hop)[:count]))
 
 
 def has_period(table: np.ndarray, least_strength: float = _VOICING) -> np.ndarray:
     """Whether each row of `candidates` is periodic, whatever its level and its neighbours."""
-    lags, strengths = table[:, 0], table[:, 1]
-    return np.where(_scores(lags, strengths) > 0, strengths, 0).max(axis=1) >= least_strength
+    return ((table[:, _SCORE] > 0) & (table[:, _STRENGTH] >= least_strength)).max(axis=1)
 
 
 def _best_path(scores: np.ndarray, octaves: np.ndarray) -> np.ndarray:
-    """Viterbi's path through the columns of `scores`, the last of which means unvoiced."""
-    count, states = scores.shape
-    if not count:
-        return np.zeros(0, int)
-    gains = np.full((count - 1, states, states), -_SWITCH_COST)
-    gains[:, :-1, :-1] = -_JUMP_COST * np.abs(octaves[1:, :, None] - octaves[:-1, None, :])
-    gains[:, -1, -1] = 0
-    gains += scores[1:, :, None]
-    totals = scores[0]
-    for gain in gains:
-        gain += totals
-        totals = np.maximum.reduce(gain, axis=1)
-    path = [int(totals.argmax())]
-    for origins in gains.argmax(axis=2)[::-1].tolist():
-        path.append(origins[path[-1]])
-    return np.array(path[::-1])
+    """The best state, the last of which means unvoiced, for each column of `scores`."""
+    states, count = scores.shape
+    if count < 2:
+        return scores.argmax(axis=0)
+    gains = np.full((states, states, count - 1), -_SWITCH_COST, np.float32)
+    gains[:-1, :-1] = -_JUMP_COST * np.abs(octaves[:, None, :-1] - octaves[:, 1:])
+    gains[-1, -1] = 0
+    # Totals near zero keep their precision over any length.
+    scores = scores - scores.max(axis=0)
+    gains += scores[:, 1:]
+    gains[:, :, 0] += scores[:, :1]
+    return _best_states(gains)
+
+
+def _best_states(gains: np.ndarray) -> np.ndarray:
+    """Viterbi's path, given the gain of [from, to, step].
+
+    Joining the steps in pairs, and those pairs again, needs no loop over the frames.
+    """
+    states, _, steps = gains.shape
+    if steps == 1:
+        return np.array(divmod(gains.argmax(), states))
+    pairs = steps // 2
+    first, second = gains[:, :, : 2 * pairs : 2].copy(), gains[:, :, 1::2].copy()
+    joined = (first[:, :, None] + second).max(axis=1)
+    ends = _best_states(np.concatenate([joined, gains[:, :, 2 * pairs :]], axis=2))
+    each = np.arange(pairs)
+    middles = first[ends[:pairs], :, each] + second[:, ends[1 : pairs + 1], each].T
+    path = np.empty(steps + 1, int)
+    path[::2], path[1 : 2 * pairs : 2], path[-1] = ends[: pairs + 1], middles.argmax(1), ends[-1]
+    return path
 
 
 def _subharmonic(ratios: np.ndarray, strengths: np.ndarray, chosen: np.ndarray) -> np.ndarray:

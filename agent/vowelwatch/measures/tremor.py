@@ -15,24 +15,31 @@ _OVERSAMPLING = 4
 
 
 def tremor_measures(pitch: PitchTrack, cycles: Cycles) -> Values:
-    voiced = pitch.voiced
-    times = pitch.times[voiced]
+    times = pitch.times[pitch.voiced]
     span_s = times[-1] - times[0]
-    known = ~np.isnan(cycles.amplitudes)
-    if span_s < _SHORTEST_S or len(times) * STEP_S < _LEAST_VOICED * span_s or not known.any():
+    if span_s < _SHORTEST_S or len(times) * STEP_S < _LEAST_VOICED * span_s:
         return {}
-    grid = np.arange(times[0], times[-1], STEP_S)
-    fftr, ftri = _strongest_swing(np.interp(grid, times, pitch.f0[voiced]))
-    # Averaging the cycles of each step keeps shimmer from aliasing into the tremor band.
-    pulses, amplitudes = cycles.times[known], cycles.amplitudes[known]
-    counts = np.interp(np.append(grid, grid[-1] + STEP_S), pulses, np.arange(len(pulses)))
-    sums = np.interp(counts, np.arange(len(pulses)), np.cumsum(amplitudes))
-    covered = np.diff(counts) > 0
-    if not covered.any():
-        return {"fftr": fftr, "ftri": ftri}
-    means = np.diff(sums)[covered] / np.diff(counts)[covered]
-    fatr, atri = _strongest_swing(np.interp(grid, grid[covered], means))
+    edges = np.arange(times[0], times[-1] + STEP_S, STEP_S)
+    fftr, ftri = _tremor(cycles.times, 1 / cycles.periods, edges)
+    fatr, atri = _tremor(cycles.times, cycles.amplitudes, edges)
     return {"fftr": fftr, "ftri": ftri, "fatr": fatr, "atri": atri}
+
+
+def _tremor(
+    pulses: np.ndarray, values: np.ndarray, edges: np.ndarray
+) -> tuple[float | None, float | None]:
+    """Averaging the cycles between the edges keeps jitter and shimmer out of the tremor band."""
+    known = ~np.isnan(values)
+    if not known.any():
+        return None, None
+    numbers = np.arange(np.count_nonzero(known))
+    counts = np.interp(edges, pulses[known], numbers)
+    sums = np.interp(counts, numbers, np.cumsum(values[known]))
+    covered = np.flatnonzero(np.diff(counts))
+    if not len(covered):
+        return None, None
+    means = np.diff(sums)[covered] / np.diff(counts)[covered]
+    return _strongest_swing(np.interp(np.arange(len(edges) - 1), covered, means))
 
 
 def _strongest_swing(contour: np.ndarray) -> tuple[float | None, float | None]:

@@ -5,13 +5,14 @@ from dataclasses import dataclass
 import numpy as np
 
 from vowelwatch.block import Samples
-from vowelwatch.measures import cepstrum, pitch, spectra
+from vowelwatch.measures import cepstrum, modulation, pitch, spectra
 from vowelwatch.measures.bandwidth import WIDE_BAND_HZ, channel_bandwidth
 from vowelwatch.measures.catalogue import CATALOGUE
 from vowelwatch.measures.cycles import Cycles, find_cycles
 from vowelwatch.measures.frames import RATE, FrameAnalyser, centred
-from vowelwatch.measures.modulation_track import ModulationTrack
+from vowelwatch.measures.modulation_metrics import LIMITED, TUNED, ModulationMetrics
 from vowelwatch.measures.noise import noise_measures
+from vowelwatch.measures.overlapping import OverlappingFrames
 from vowelwatch.measures.perturbation import amplitude_measures, period_measures
 from vowelwatch.measures.subharmonics import subharmonic_frames
 from vowelwatch.measures.tremor import tremor_measures
@@ -19,6 +20,7 @@ from vowelwatch.measures.voicing import has_pitch, segment_measures, voiced_meas
 from vowelwatch.result import Values
 
 _SILENT = 1e-7
+_METRICS = ModulationMetrics(TUNED | LIMITED)
 
 
 @dataclass(frozen=True)
@@ -34,7 +36,7 @@ class Voice:
     modulation: dict[str, np.ndarray]
     """Each tuned and each band-limited metric, every 90 ms, or 180 ms in a long vowel."""
     cpp: np.ndarray
-    """Cepstral peak prominence in dB, every 45 ms."""
+    """Cepstral peak prominence in dB, every 45 ms, or 90 ms in a long vowel."""
     spectra: np.ndarray
     """Power, 1,025 bins every 41 ms."""
 
@@ -49,19 +51,22 @@ class VoiceAnalyser:
     def __init__(self, source_rate: float) -> None:
         self.source_rate = source_rate
         self._tracks: dict[tuple[int, int], pitch.PitchTrack] = {}
-        self.candidates = FrameAnalyser(pitch.candidates, span=pitch.SPAN, hop=pitch.HOP, batch=100)
+        self.candidates = FrameAnalyser(pitch.candidates, span=pitch.SPAN, hop=pitch.HOP, batch=192)
         self.spectra = FrameAnalyser(
             spectra.power_spectra, span=spectra.SPAN, hop=spectra.HOP, batch=32
         )
-        self.cpp = FrameAnalyser(
+        self.cpp = OverlappingFrames(
             cepstrum.peak_prominence, span=cepstrum.SPAN, hop=cepstrum.HOP, batch=24
         )
-        self.modulation = ModulationTrack()
+        self.modulation = OverlappingFrames(
+            _METRICS, span=modulation.FRAME, hop=modulation.HOP, batch=modulation.BATCH
+        )
 
     def advance(self, samples: Samples, *, final: bool = False) -> None:
         """Catch up with `samples`, the sound so far at RATE."""
-        for analyser in (self.candidates, self.spectra, self.cpp):
+        for analyser in (self.candidates, self.spectra):
             analyser.advance(samples, final=final)
+        self.cpp.advance(samples)
         self.modulation.advance(samples)
 
     def pitch_track(self, start: int, end: int) -> pitch.PitchTrack:
@@ -80,8 +85,9 @@ class VoiceAnalyser:
         track = self.pitch_track(start, end)
         cycles = find_cycles(vowel, track)
         spectrum_times, power = self.spectra.within(start, end)
-        _, cpp = self.cpp.within(start, end)
-        metrics = self.modulation.within(samples, start, end)
+        cpp = self.cpp.within(samples, start, end)
+        rows = self.modulation.within(samples, start, end).reshape(-1, len(_METRICS.crops))
+        metrics = dict(zip(_METRICS.crops, rows.T, strict=True))
         bandwidth_hz = self.bandwidth_hz(start, end)
 
         duration_s = len(vowel) / RATE

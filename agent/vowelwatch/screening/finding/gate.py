@@ -29,7 +29,7 @@ _CLEAR_RISE_DB = 10.0
 def levels_of(ticks: Samples) -> np.ndarray:
     """RMS level in dBFS of each row, with no DC offset."""
     ticks = centred(ticks)
-    return np.maximum(decibels(np.einsum("ij,ij->i", ticks, ticks) / TICK), SILENCE_DB)
+    return np.maximum(decibels(np.vecdot(ticks, ticks) / TICK), SILENCE_DB)
 
 
 def tick_levels(samples: Samples) -> np.ndarray:

@@ -49,7 +49,7 @@ class Model:
                 f"its graph does not give a matrix of {len(classes)} probabilities a row, as its "
                 "card says. Export it with zipmap off."
             )
-        if not (np.isfinite(outputs).all() and np.allclose(outputs.sum(axis=1), 1, atol=1e-3)):
+        if not (np.abs(outputs.sum(axis=1) - 1) <= 1e-3).all():
             raise ModelError("its graph gave values that are not probabilities.")
         return dict(zip(classes, pool(outputs).tolist(), strict=True))
 

@@ -1,6 +1,7 @@
 """A vowel cut into equal pieces, so that a long one is judged like the short training clips."""
 
 from collections.abc import Iterable
+from functools import lru_cache
 
 import numpy as np
 
@@ -26,16 +27,15 @@ class Pieces:
 
     def mean(self, frames: np.ndarray) -> np.ndarray:
         """Each piece's mean of evenly spaced frames, which lie along the first axis."""
-        bounds = self._bounds(len(frames))
-        sums = np.add.reduceat(frames, bounds[:-1], axis=0)
-        return (sums.T / np.diff(bounds).astype(np.float32)).T
+        starts, sizes = _shares(self.count, len(frames))
+        return (np.add.reduceat(frames, starts).T / sizes.astype(np.float32)).T
 
     def deviation(self, frames: np.ndarray) -> np.ndarray:
         return np.sqrt(self.mean(np.square(frames - self.spread(self.mean(frames), len(frames)))))
 
     def spread(self, values: np.ndarray, frames: int) -> np.ndarray:
         """Each piece's value, once for each of its frames."""
-        return np.repeat(values, np.diff(self._bounds(frames)), axis=0)
+        return values.repeat(_shares(self.count, frames)[1], axis=0)
 
     def band_bins(self, centres_hz: np.ndarray, rate: float) -> tuple[np.ndarray, np.ndarray]:
         """Pieces × bands × bins round those centres, and each bin's offset in hertz."""
@@ -52,8 +52,12 @@ class Pieces:
         start, stop = kept // self._size
         return np.fft.ifft(bins, norm="ortho")[..., start:stop]
 
-    def _bounds(self, frames: int) -> np.ndarray:
-        return np.arange(self.count + 1) * frames // self.count
+
+@lru_cache(16)
+def _shares(pieces: int, frames: int) -> tuple[np.ndarray, np.ndarray]:
+    """Each piece's first frame, and how many it has."""
+    bounds = np.arange(pieces + 1) * frames // pieces
+    return bounds[:-1], np.diff(bounds)
 
 
 def columns(stem: str, labels: Iterable[float], needs_hz: Iterable[float]) -> dict[str, float]:

@@ -1,0 +1,41 @@
+import itertools
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from vowelwatch import synthetic
+from vowelwatch.measures import pitch
+from vowelwatch.measures.frames import RATE, frames_of
+
+
+@given(st.integers(1, 7), st.integers(0, 1000))
+def test_the_path_is_the_best_of_all_paths(steps, seed):
+    gains = np.random.default_rng(seed).normal(size=(3, 3, steps))
+
+    def total(path):
+        return gains[path[:-1], path[1:], range(steps)].sum()
+
+    best = max(map(total, itertools.product(range(3), repeat=steps + 1)))
+    assert total(pitch._best_states(gains)) == pytest.approx(best)
+
+
+@pytest.mark.parametrize("f0", [90, 210, 440])
+def test_frames_that_were_not_searched_follow_a_glide(f0):
+    time = np.arange(RATE) / RATE
+    phase = 2 * np.pi * f0 * (2**time - 1) / np.log(2)
+    voice = sum(np.sin(number * phase) / number for number in range(1, 6)).astype(np.float32)
+    frames = frames_of(voice, pitch.SPAN, pitch.HOP)
+    times = (np.arange(len(frames)) * pitch.HOP + pitch.SPAN / 2) / RATE
+    track = pitch.track(times, pitch.candidates(frames))
+    assert track.f0 == pytest.approx(f0 * 2**track.times, rel=0.004)
+
+
+@pytest.mark.parametrize("start", range(10_000, 10_500, 125))
+def test_a_short_break_shows_wherever_it_falls(start):
+    voice = synthetic.vowel(1, RATE, f0=200)
+    voice[start : start + 750] = 0
+    frames = frames_of(voice, pitch.SPAN, pitch.HOP)
+    track = pitch.track(np.arange(len(frames)) * pitch.STEP_S, pitch.candidates(frames))
+    assert 1 <= np.count_nonzero(~track.periodic) <= 4
