@@ -41,11 +41,17 @@ def _median(levels: Iterable[float]) -> float:
     return ordered[len(ordered) // 2]
 
 
+def _opening_db(floor: float) -> float:
+    return max(floor + _OPENS_DB, _FAINTEST_DB)
+
+
 class Gate:
     """Takes a level every 20 ms, follows the background, and opens for what rises above it."""
 
     def __init__(self) -> None:
         self.is_open = False
+        self.stood_out = False
+        """The latest sound has stayed above the background, where rumble only pokes over it."""
         self.pause: deque[float] = deque(maxlen=_HISTORY_TICKS)
         """The latest levels outside any sound."""
         self._recent: deque[float] = deque(maxlen=_SUSTAIN_TICKS)
@@ -80,14 +86,22 @@ class Gate:
         """The break under way is part of the sound after all."""
         self._sustained, self._quiet = _median(self._quiet), []
 
+    def rest(self, levels: list[float]) -> bool:
+        """Take all these levels at once, if none can open the gate. That spares a quiet room."""
+        if self.is_open or max(levels) > _opening_db(min(*levels, *self.pause or [SILENCE_DB])):
+            return False
+        self.pause.extend(levels)
+        return True
+
     def push(self, level: float) -> None:
         if self.is_open:
             self._follow(level)
             return
         floor = self.background_db if self.pause else None
         self._floor = SILENCE_DB if floor is None else floor
-        if level > max(self._floor + _OPENS_DB, _FAINTEST_DB):
+        if level > _opening_db(self._floor):
             self.is_open, self._sustained, self._first = True, SILENCE_DB, None
+            self.stood_out = False
             self._recent.clear()
             self._follow(level)
         else:
@@ -103,6 +117,7 @@ class Gate:
         self._recent.append(level)
         if len(self._recent) == _SUSTAIN_TICKS:
             held = _median(self._recent)
+            self.stood_out |= held > self._floor + _OPENS_DB
             self._sustained = max(self._sustained - _FORGETS_DB, held)
             self._first = held if self._first is None else self._first
             # What opened the gate after nothing at all may have been only the room.

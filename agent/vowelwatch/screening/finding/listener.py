@@ -55,6 +55,15 @@ class Listener:
             return 0.0
         return (len(sound.levels) - self._gate.quiet_ticks) * TICK_S
 
+    @property
+    def may_be_voice(self) -> bool:
+        """A sound is under way that could give a take."""
+        return self.sounding_s > 0 and self._is_heeded
+
+    @property
+    def _is_heeded(self) -> bool:
+        return self._asked or self._gate.stood_out
+
     def push(self, block: Block) -> list[Take]:
         takes = []
         if block.after_gap:
@@ -84,24 +93,30 @@ class Listener:
     def _hear(self, stream: "_Stream", ticks: Samples) -> list[Take]:
         if not len(ticks):
             return []
-        takes = []
-        levels = levels_of(ticks).tolist()
-        for tick, level in zip(ticks, levels, strict=True):
-            self._gate.push(level)
-            if self._gate.is_open and not self._sound:
-                self._sound = Sound(
-                    tick, stream.heard_s, self._gate.pause, stream.rate, asked=self._asked
-                )
-                self._sound.gaps_s.append(self._lost_s)
-            stream.ticks += 1
-            if self._sound:
-                self._sound.extend(tick, level)
-                takes += self._follow(stream, self._sound)
+        takes, levels = [], levels_of(ticks).tolist()
+        if self._gate.rest(levels):
+            stream.ticks += len(levels)
+        else:
+            for tick, level in zip(ticks, levels, strict=True):
+                takes += self._tick(stream, tick, level)
         if self._sound and self._sound.seemed_vowel:
             self._sound.advance()
         self.level_db, self.loudest_db = round(levels[-1], 1), max(self.loudest_db, *levels)
         stream.clips.forget(self._sound.start_s if self._sound else stream.heard_s)
         return takes
+
+    def _tick(self, stream: "_Stream", tick: Samples, level: float) -> list[Take]:
+        self._gate.push(level)
+        if self._gate.is_open and not self._sound:
+            self._sound = Sound(
+                tick, stream.heard_s, self._gate.pause, stream.rate, asked=self._asked
+            )
+            self._sound.gaps_s.append(self._lost_s)
+        stream.ticks += 1
+        if not self._sound:
+            return []
+        self._sound.extend(tick, level)
+        return self._follow(stream, self._sound)
 
     def _follow(self, stream: "_Stream", sound: Sound) -> list[Take]:
         if not self._gate.is_open:
@@ -112,7 +127,7 @@ class Listener:
         if self._gate.may_be_ducked and sound.seemed_vowel and sound.keeps_its_pitch():
             self._gate.hold()
         if len(sound.levels) % GLANCE_TICKS == 0:
-            if self._on_live or not sound.seemed_vowel:
+            if self._is_heeded and (self._on_live or not sound.seemed_vowel):
                 sound.glance()
             if not sound.seemed_vowel and self._is_drone(sound):
                 self.settle()
@@ -130,7 +145,7 @@ class Listener:
 
     def _close(self, stream: "_Stream") -> list[Take]:
         sound, self._sound = self._sound, None
-        take = sound.judge(stream.clips) if sound else None
+        take = sound.judge(stream.clips) if sound and self._is_heeded else None
         return [take] if take else []
 
 
