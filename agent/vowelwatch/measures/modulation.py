@@ -4,7 +4,6 @@ After Moro-Velázquez, Gómez-García and Godino-Llorente (2016), with the filte
 Clark and Schimmel's Modulation Toolbox. Rows are acoustic bands, columns modulation frequencies.
 """
 
-from collections.abc import Iterator
 from functools import cache
 
 import numpy as np
@@ -18,8 +17,6 @@ FRAME = 4500
 HOP = FRAME // 2
 BANDS = 128
 COLUMNS = 1024
-BATCH = 4
-"""Frames filtered at once. More would outgrow the processor's cache."""
 
 _CHANNELS = 254
 _TAPS = 15 * _CHANNELS
@@ -43,21 +40,13 @@ class ModulationSpectrum:
         self._to_bands = _Magnitudes(_CHANNELS, bands / _CHANNELS, gains)
         self._to_columns = _Magnitudes(self._steps, np.arange(columns) / COLUMNS, self._steps**-0.5)
 
-    def magnitudes(self, frames: Samples, *, scale: bool = True) -> Iterator[np.ndarray]:
-        """|E| of each frame. Turn `scale` off for audio that is scaled to its file's peak."""
-        for first in range(0, len(frames), BATCH):
-            batch = frames[first : first + BATCH]
-            for envelopes in self._envelopes(to_unit_peak(centred(batch)) if scale else batch):
-                yield self._to_columns(envelopes.T)
-
-    def _envelopes(self, frames: Samples) -> np.ndarray:
-        """Frames × steps × bands."""
-        count, length = frames.shape
-        padded = np.zeros((count, self._turns * _CHANNELS), np.float32)
-        np.multiply(frames, self._window, out=padded[:, :length])
-        phases = padded.reshape(count, -1, _CHANNELS).transpose(2, 0, 1).copy()
-        folded = (phases @ self._weights).reshape(_CHANNELS, -1)
-        return self._to_bands(folded.T).reshape(count, self._steps, -1)
+    def magnitude(self, frame: Samples) -> np.ndarray:
+        """|E| of one frame, which the caller has scaled."""
+        padded = np.zeros(self._turns * _CHANNELS, np.float32)
+        np.multiply(frame, self._window, out=padded[: len(frame)])
+        phases = padded.reshape(1, -1, _CHANNELS).transpose(2, 0, 1).copy()
+        folded = (phases @ self._weights)[:, 0]
+        return self._to_columns(self._to_bands(folded.T).T)
 
 
 def _polyphase_weights(turns: int, steps: int) -> np.ndarray:
@@ -109,7 +98,7 @@ def transform(frame: int, rows: int, columns: int) -> ModulationSpectrum:
 
 def to_unit_peak(samples: Samples) -> Samples:
     """The paper scales a whole file so. A stream has no file peak, so we scale each frame."""
-    return samples / (np.abs(samples).max(axis=-1, keepdims=True) + TINY)
+    return samples / (np.abs(samples).max() + TINY)
 
 
 def spectrum_picture(
@@ -119,6 +108,8 @@ def spectrum_picture(
     rows = min(BANDS, round(top_hz / BAND_HZ) + 1)
     columns = round(modulation_hz / COLUMN_HZ) + 1
     frames = frames_of(samples, FRAME, HOP)
-    total = sum(transform(FRAME, rows, columns).magnitudes(frames), np.zeros((rows, columns)))
+    spectrum, total = transform(FRAME, rows, columns), np.zeros((rows, columns), np.float32)
+    for frame in frames:
+        total += spectrum.magnitude(to_unit_peak(centred(frame)))
     level = decibels((total / max(1, len(frames))) ** 2)
     return level, np.arange(rows) * BAND_HZ, np.arange(columns) * COLUMN_HZ

@@ -3,18 +3,19 @@
 import math
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from functools import partial
+from functools import cache, partial
 from typing import NamedTuple
 
 import numpy as np
 
 from vowelwatch.block import Samples
-from vowelwatch.measures.frames import RATE
+from vowelwatch.measures.frames import RATE, centred
 from vowelwatch.measures.modulation import (
     BAND_HZ,
     BANDS,
     COLUMN_HZ,
     COLUMNS,
+    to_unit_peak,
     transform,
 )
 
@@ -73,13 +74,20 @@ def homogeneity(crop: np.ndarray, heights: Sequence[int], mask: int = MSH_MASK) 
     excess = excess.reshape(rows, width)
     excess[:, columns:] = 0
     for height in heights:
-        # A lower crop differs only in its top rows, whose masks no longer reach beyond it.
-        body = excess[: max(0, height - after)]
-        beyond = across[(before + height) * width :][: after * width].reshape(after, width)
-        edge = excess[len(body) : height] - beyond.cumsum(axis=0)[len(body) - height + after :]
-        edge = edge[:, :columns]
-        total = float(np.vdot(body, body) + np.vdot(edge, edge))
+        body = excess[:height]
+        total = float(np.vdot(body, body))
+        if height < rows:
+            # A lower crop differs only in its top rows, whose masks no longer reach beyond it.
+            edge = body[-after:, :columns]
+            beyond = across[(before + height) * width :][: after * width].reshape(after, width)
+            mended = edge - _triangle(after)[-len(edge) :] @ beyond[:, :columns]
+            total += float(np.vdot(mended, mended) - np.vdot(edge, edge))
         yield total / (height * columns) * (_DB_PER_DOUBLING / mask**2) ** 2
+
+
+@cache
+def _triangle(size: int) -> np.ndarray:
+    return np.tri(size, dtype=np.float32)
 
 
 def _running_sum(values: np.ndarray, count: int, step: int) -> np.ndarray:
@@ -179,10 +187,10 @@ class ModulationMetrics:
 
     def __call__(self, frames: Samples) -> np.ndarray:
         spectrum = transform(frames.shape[1], self._rows, self._columns)
-        values = [
-            value
-            for magnitude in spectrum.magnitudes(frames, scale=self._scale_frames)
-            for metric, part, heights in self._plan
-            for value in metric(magnitude[part], heights)
-        ]
+        values: list[float] = []
+        for frame in frames:
+            scaled = to_unit_peak(centred(frame)) if self._scale_frames else frame
+            magnitude = spectrum.magnitude(scaled)
+            for metric, part, heights in self._plan:
+                values += metric(magnitude[part], heights)
         return np.reshape(values, (len(frames), len(self._order)))[:, self._order]

@@ -59,7 +59,7 @@ class VoiceAnalyser:
             cepstrum.peak_prominence, span=cepstrum.SPAN, hop=cepstrum.HOP, batch=24
         )
         self.modulation = OverlappingFrames(
-            _METRICS, span=modulation.FRAME, hop=modulation.HOP, batch=modulation.BATCH
+            _METRICS, span=modulation.FRAME, hop=modulation.HOP, batch=4
         )
 
     def advance(self, samples: Samples, *, final: bool = False) -> None:
