@@ -39,3 +39,23 @@ def test_a_visitor_gets_the_result_after_the_reader_of_the_output_has_left(tmp_p
         assert fault_codes(agent) == {"output_failed"}
         with pytest.raises(BrokenPipeError):
             agent.record(made_up())
+
+
+def test_only_a_voice_or_a_request_hurries_the_audio(tmp_path):
+    with deaf_agent(tmp_path) as agent:
+        knock = with_pauses(vowel(0.05, RATE), rate=RATE)[: round(1.35 * RATE)]
+        for samples in np.array_split(knock, 30):
+            agent.push(Block(samples, RATE))
+            assert not agent.attentive
+        agent.push(Block(with_pauses(vowel(0.4, RATE), rate=RATE)[:-RATE], RATE))
+        assert agent.attentive and not agent.asked.is_set()
+
+        agent.start(Request("left", "vowel", None))
+        assert agent.asked.is_set()
+        agent.cancel("left")
+        assert not agent.asked.is_set()
+        agent.start(Request("answered", "vowel", None))
+        agent.push(Block(np.zeros(1, np.float32), RATE))
+        agent.push(Block(with_pauses(vowel(3, RATE), rate=RATE), RATE))
+        assert agent.recorded == 1
+        assert not agent.attentive and not agent.asked.is_set()

@@ -1,16 +1,21 @@
 """Real PortAudio, with real faults."""
 
+import itertools
 import logging
 import signal
 import subprocess
 import sys
+import threading
 import time
 
 import numpy as np
 import psutil
+import pyaudio
 import pytest
 
+from tests.support.broker import wait_until
 from tests.support.microphone import RATE, FileMicrophone, PulseMicrophone, capture_processes
+from vowelwatch.audio import alsa_buffer
 from vowelwatch.audio import microphone as microphone_module
 from vowelwatch.audio.microphone import Microphone
 
@@ -25,19 +30,19 @@ def steady(value):
     return np.full(5 * RATE, value)
 
 
-def read_until(microphone, condition):
+def read_until(microphone, condition, **options):
     """The blocks read until `condition(block)` holds. The block is None while none comes."""
     deadline, blocks = time.monotonic() + PATIENCE_S, []
     while True:
-        block = microphone.read(0.1)
+        block = microphone.read(0.1, **options)
         blocks += [block] if block else []
         if condition(block):
             return blocks
         assert time.monotonic() < deadline, microphone.status
 
 
-def await_state(microphone, *states):
-    return read_until(microphone, lambda _: microphone.status.state in states)
+def await_state(microphone, *states, **options):
+    return read_until(microphone, lambda _: microphone.status.state in states, **options)
 
 
 def next_block(microphone):
@@ -50,6 +55,24 @@ def record(microphone, seconds, **options):
         blocks.append(microphone.read(PATIENCE_S, **options))
     assert not any(block.after_gap for block in blocks)
     return np.concatenate([block.samples for block in blocks])[: round(seconds * RATE)]
+
+
+def gather_until_paused(microphone):
+    """Return once gathering has been seen to pause the capture process."""
+    (process,) = capture_processes()
+
+    def gather():
+        while not microphone.wanted_now.is_set():
+            microphone.read(PATIENCE_S, gather_s=0.5)
+
+    reader = threading.Thread(target=gather)
+    reader.start()
+    try:
+        wait_until(lambda: process.status() == psutil.STATUS_STOPPED)
+    finally:
+        microphone.wanted_now.set()
+        reader.join()
+        microphone.wanted_now.clear()
 
 
 def crash_capture():
@@ -87,6 +110,38 @@ def test_a_slow_reader_gets_every_sample_across_digital_silence(alsa, gather_s):
         rest = record(microphone, 40, gather_s=gather_s)
     np.testing.assert_array_equal(np.concatenate([start, rest])[: len(played)], played)
     assert (microphone.status.rate, microphone.status.dropped) == (RATE, 0)
+
+
+def test_no_change_of_pace_loses_or_repeats_a_sample(pulse):
+    played, blocks = noise(8), []
+    paces = itertools.cycle([1.0, 0, 0, 0.3, 2.5, 0, 0.01, 1.0])
+    with Microphone() as microphone:
+        gather_until_paused(microphone)
+        player = pulse.play(played)
+        while player.poll() is None:
+            blocks.append(microphone.read(PATIENCE_S, gather_s=next(paces)).samples)
+        heard = np.concatenate([*blocks, record(microphone, 1)])
+    np.testing.assert_array_equal(np.trim_zeros(heard), played)
+    assert microphone.status.dropped == 0
+
+
+def test_a_request_ends_the_gathering(pulse):
+    with Microphone() as microphone:
+        record(microphone, 1)
+        threading.Timer(0.5, microphone.wanted_now.set).start()
+        blocks = [microphone.read(PATIENCE_S, gather_s=PATIENCE_S) for _ in range(5)]
+    assert sum(block.duration_s for block in blocks) < PATIENCE_S / 2
+
+
+def test_the_buffer_holds_many_short_periods(alsa):
+    alsa.plug(noise(1))
+    portaudio = pyaudio.PyAudio()
+    alsa_buffer.lengthen(portaudio, portaudio.get_device_info_by_index(0), 0.04)
+    form = {"input": True, "input_device_index": 0, "frames_per_buffer": round(0.04 * RATE)}
+    latency_s = portaudio.open(RATE, 1, pyaudio.paInt16, **form).get_input_latency()
+    portaudio.terminate()
+    # PortAudio reports the buffer less one period.
+    assert latency_s == pytest.approx((alsa_buffer.PERIODS - 1) * 0.04)
 
 
 def test_absent_at_start_is_logged_once_and_heard_when_it_comes(alsa, caplog):
@@ -154,23 +209,25 @@ def test_unplugged_is_reported_and_the_gap_is_marked(pulse):
     assert microphone.status.dropped == 1
 
 
-def test_frozen_is_killed_and_resumes(pulse):
+@pytest.mark.parametrize("gather_s", [0, 1])
+def test_frozen_is_killed_and_resumes(pulse, gather_s):
     with Microphone() as microphone:
-        next_block(microphone)
+        gather_until_paused(microphone)
         (hung,) = capture_processes()
         pulse.freeze()
-        await_state(microphone, "frozen")
+        await_state(microphone, "frozen", gather_s=gather_s)
         assert not hung.is_running()
         pulse.thaw()
         assert next_block(microphone).after_gap
 
 
-def test_a_sound_server_cannot_swap_in_another_microphone(pulse, caplog):
+@pytest.mark.parametrize("gather_s", [0, 1])
+def test_a_sound_server_cannot_swap_in_another_microphone(pulse, caplog, gather_s):
     pulse.plug("spare")
     with Microphone() as microphone:
-        record(microphone, 2)
+        gather_until_paused(microphone)
         pulse.unplug()
-        await_state(microphone, "failed")
+        await_state(microphone, "failed", gather_s=gather_s)
         pulse.plug()
         assert next_block(microphone).after_gap
     assert "put spare.monitor in its place" in caplog.text
@@ -210,7 +267,8 @@ def test_missing_pyaudio_names_the_extra(tmp_path, monkeypatch):
     assert "`mic` extra" in microphone.status.reason.message
 
 
-def test_hung_capture_is_small_and_dies_with_its_parent(pulse):
+@pytest.mark.parametrize("paused", [False, True])
+def test_hung_or_paused_capture_is_small_and_dies_with_its_parent(pulse, paused):
     script = (
         "from vowelwatch.audio.microphone import Microphone\n"
         "microphone = Microphone()\n"
@@ -223,6 +281,9 @@ def test_hung_capture_is_small_and_dies_with_its_parent(pulse):
         (capture,) = capture_processes(parent.pid)
         assert not any("numpy" in each.path for each in capture.memory_maps())
         pulse.freeze()
+        if paused:
+            capture.suspend()
+            wait_until(lambda: capture.status() == psutil.STATUS_STOPPED)
         family = psutil.Process(parent.pid).children(recursive=True)
         parent.send_signal(signal.SIGKILL)
     deadline = time.monotonic() + PATIENCE_S

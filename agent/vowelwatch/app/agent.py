@@ -34,8 +34,6 @@ NO_MICROPHONE = Reason(
 )
 _AT_CANCEL_S = 0.5
 """A vowel that starts this soon after a cancel answers the prompt that was withdrawn."""
-_NOTABLE_S = 0.4
-"""A shorter sound may be a knock. If it is a vowel, its result is not due before the next turn."""
 
 
 class Agent:
@@ -97,7 +95,7 @@ class Agent:
     @property
     def attentive(self) -> bool:
         """Somebody is speaking or has been asked to, so audio should come with no delay."""
-        return self._guide.busy or bool(self._listener and self._listener.sounding_s >= _NOTABLE_S)
+        return self._guide.busy or bool(self._listener and self._listener.may_be_voice)
 
     @property
     def unsaved(self) -> int:

@@ -26,7 +26,8 @@ from vowelwatch.settings import Settings, load_settings
 log = logging.getLogger(__name__)
 
 TURN_S = 1.0
-"""In silence audio is taken in pieces this long, as waking up is most of what listening costs."""
+"""In silence audio is taken in pieces this long, as waking up is most of what listening costs.
+A vowel that gives a result is longer, so it is noticed before it ends."""
 
 
 class LiveAudio(Protocol):
