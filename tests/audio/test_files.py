@@ -100,7 +100,7 @@ def test_a_voice_that_comes_late_still_decides_the_channel():
     right = np.concatenate([np.zeros(40 * RATE, np.float32), VOICE])
     stereo = np.stack([room_tone(42.0, RATE), right], axis=1)
     blocks = list(read_blocks(io.BytesIO(lossless(stereo, RATE, "WAV", "FLOAT"))))
-    assert max(block.duration_s for block in blocks) < 2
+    assert max(block.duration_s for block in blocks) < 6
     np.testing.assert_array_equal(np.concatenate([block.samples for block in blocks]), right)
 
 

@@ -22,7 +22,7 @@ _OPTIONS = {
     "max_probe_packets": "1",
     "analyzeduration": "1",
 }
-_CHUNK_SAMPLES = 1 << 16
+_CHUNK_SAMPLES = 1 << 18
 # Lossy codecs add and trim a few frames at each end.
 _SLACK_S, _SLACK_SAMPLES = 0.05, 2304
 # Float files may pass full scale, and some are scaled like integers. Beyond that lies garbage.

@@ -42,15 +42,15 @@ class Cycles:
 
 
 def find_cycles(samples: Samples, pitch: PitchTrack) -> Cycles:
-    """`samples` are at RATE, with no DC offset."""
+    """`samples` are at RATE."""
+    if not pitch.voiced.any():
+        return Cycles(np.zeros(0), np.zeros(0), np.zeros(0))
     padded = np.zeros(len(samples) + 2 * _MARGIN, np.float32)
-    padded[_MARGIN:-_MARGIN] = samples
+    np.subtract(samples, samples.mean(), out=padded[_MARGIN:-_MARGIN])
     stretches = [
         _Stretch(padded, pitch.times[first:stop] * RATE + _MARGIN, RATE / pitch.f0[first:stop])
         for first, stop in runs(pitch.voiced)
     ]
-    if not stretches:
-        return Cycles(np.zeros(0), np.zeros(0), np.zeros(0))
     guesses, expected = np.concatenate([stretch.guesses() for stretch in stretches], axis=1)
     lags, strengths = _match(padded, guesses, expected)
 

@@ -31,9 +31,10 @@ class OverlappingFrames:
 
     def advance(self, samples: Samples) -> None:
         """Analyse, in whole batches, the new frames that a vowel of any length needs."""
-        while ((stop := self._due + 2 * self._batch) - 2) * self._hop + self._span <= len(samples):
-            self.rows(samples, range(self._due, stop, 2))
-            self._due = stop
+        ready = range(self._due, (len(samples) - self._span) // self._hop + 1, 2)
+        if count := len(ready) // self._batch * self._batch:
+            self.rows(samples, ready[:count])
+            self._due += 2 * count
 
     def within(self, samples: Samples, start: int, end: int) -> np.ndarray:
         """The rows of the frames between two sample positions."""

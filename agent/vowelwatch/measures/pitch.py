@@ -16,6 +16,7 @@ STEP_S = HOP / RATE
 
 _SHORTEST_LAG = RATE // HIGHEST_HZ
 _CANDIDATES = 8
+_PAIRS_AT_ONCE = 256
 _SILENCE, _VOICING = 0.03, 0.45
 _OCTAVE_COST = 0.01
 _JUMP_COST, _SWITCH_COST = 0.35 * 0.01 / STEP_S, 0.14 * 0.01 / STEP_S
@@ -161,8 +162,9 @@ def _best_states(gains: np.ndarray) -> np.ndarray:
         return np.array(divmod(gains.argmax(), states))
     pairs = steps // 2
     first, second = gains[:, :, : 2 * pairs : 2].copy(), gains[:, :, 1::2].copy()
-    joined = (first[:, :, None] + second).max(axis=1)
-    ends = _best_states(np.concatenate([joined, gains[:, :, 2 * pairs :]], axis=2))
+    parts = (np.s_[..., at : at + _PAIRS_AT_ONCE] for at in range(0, pairs, _PAIRS_AT_ONCE))
+    joined = [(first[part][:, :, None] + second[part]).max(axis=1) for part in parts]
+    ends = _best_states(np.concatenate([*joined, gains[:, :, 2 * pairs :]], axis=2))
     each = np.arange(pairs)
     middles = first[ends[:pairs], :, each] + second[:, ends[1 : pairs + 1], each].T
     path = np.empty(steps + 1, int)

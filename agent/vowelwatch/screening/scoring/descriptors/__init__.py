@@ -17,17 +17,26 @@ VERSION = 1
 NEEDS_HZ = spectrum.NEEDS_HZ | harmonics.NEEDS_HZ | pulses.NEEDS_HZ | tracks.NEEDS_HZ
 """Each descriptor's name, in column order, and the bandwidth that it needs."""
 
+_PIECES_AT_ONCE = 8
+"""Keeps the memory of a long vowel to that of a short one."""
+
 
 def describe(voice: Voice) -> np.ndarray:
     """Pieces × descriptors."""
-    pieces = Pieces(voice.samples)
-    power = spectrum.relative_power(voice.spectra, pieces)
+    pieces = Pieces.of(voice.samples)
+    spectral = [_spectral(*group) for group in pieces.groups(voice.spectra, _PIECES_AT_ONCE)]
+    return np.column_stack([np.vstack(spectral), *tracks.describe(voice, pieces)]).astype(
+        np.float32
+    )
+
+
+def _spectral(pieces: Pieces, spectra: np.ndarray) -> np.ndarray:
+    power = spectrum.relative_power(spectra, pieces)
     comb = fit_comb(power, pieces)
     return np.column_stack(
         [
             *spectrum.describe(power, comb, pieces),
             *harmonics.describe(comb, pieces),
             *pulses.describe(power, comb, pieces),
-            *tracks.describe(voice, pieces),
         ]
-    ).astype(np.float32)
+    )

@@ -1,7 +1,8 @@
 """A vowel cut into equal pieces, so that a long one is judged like the short training clips."""
 
-from collections.abc import Iterable
-from functools import lru_cache
+from collections.abc import Iterable, Iterator
+from functools import cached_property, lru_cache
+from typing import Self
 
 import numpy as np
 
@@ -16,14 +17,29 @@ _SIZE_STEP = 4096
 
 class Pieces:
     def __init__(self, samples: Samples) -> None:
-        self.count = max(1, round(len(samples) / RATE / PIECE_S))
-        self.length = len(samples) // self.count
+        """`samples` has a row for each piece."""
+        self._samples = samples
+        self.count, self.length = samples.shape
         self._size = _SIZE_STEP * -(-self.length // _SIZE_STEP)
         self.bin_hz = RATE / self._size
-        faded = samples[: self.count * self.length].reshape(self.count, -1).copy()
+
+    @classmethod
+    def of(cls, vowel: Samples) -> Self:
+        count = max(1, round(len(vowel) / RATE / PIECE_S))
+        return cls(vowel[: len(vowel) // count * count].reshape(count, -1))
+
+    def groups(self, frames: np.ndarray, size: int) -> Iterator[tuple["Pieces", np.ndarray]]:
+        """Up to `size` pieces at a time, with their share of evenly spaced frames."""
+        shares = np.split(frames, _shares(self.count, len(frames))[0][size::size])
+        for first, share in zip(range(0, self.count, size), shares, strict=True):
+            yield Pieces(self._samples[first : first + size]), share
+
+    @cached_property
+    def _spectra(self) -> np.ndarray:
+        faded = self._samples / (np.abs(self._samples).max() or 1)
         faded[:, : len(_FADE)] *= _FADE
         faded[:, -len(_FADE) :] *= _FADE[::-1]
-        self._spectra = spectrum(faded / (np.abs(samples).max() or 1), self._size)
+        return spectrum(faded, self._size)
 
     def mean(self, frames: np.ndarray) -> np.ndarray:
         """Each piece's mean of evenly spaced frames, which lie along the first axis."""
