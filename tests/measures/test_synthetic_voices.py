@@ -118,11 +118,21 @@ def test_breaks_are_counted_and_are_not_jitter(f0):
     assert values["jitt"] < 0.1
 
 
-@pytest.mark.parametrize("f0", [130, 220, 330, 500, 1000])
+@pytest.mark.parametrize("f0", PITCHES)
 def test_subharmonics(f0):
     voice = PERFECT | {"f0": f0, "formants": damped(f0), "hnr_db": 35}
     plain, doubled = (vowel(1, RATE, **voice, subharmonic=depth) for depth in (0, 0.4))
     values = analyse(np.concatenate([plain, doubled, plain, plain]), RATE).measures
     assert values["dsh"] == pytest.approx(25, abs=4)
     assert values["nsh"] == pytest.approx(33, abs=5)
-    assert analyse(doubled, RATE).measures["dsh"] > 90
+    assert analyse(vowel(3, RATE, **voice, subharmonic=0.4), RATE).measures["dsh"] > 90
+
+
+@pytest.mark.parametrize("f0", PITCHES[:-2])
+def test_periods_that_alternate_are_subharmonic(f0):
+    periods = np.resize([0.97, 1.03], 3 * f0) / f0
+    starts = np.concatenate([[0], periods.cumsum()])
+    time = np.arange(round(2.9 * RATE)) / RATE
+    since = time - starts[starts.searchsorted(time, "right") - 1]
+    voice = np.exp(-6 * f0 * since) * np.sin(2 * np.pi * 3.3 * f0 * since)
+    assert analyse(voice, RATE).measures["dsh"] > 90

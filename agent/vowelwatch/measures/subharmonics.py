@@ -1,28 +1,66 @@
-"""Where a voice repeats only every second or third cycle."""
+"""Where a voice repeats only every second or third cycle.
+
+The pitch frames show it while the track stays on the single cycle and three cycles fit in a frame.
+The spectrum and the cycles show the rest.
+"""
 
 import numpy as np
 
+from vowelwatch.measures.cycles import Cycles
 from vowelwatch.measures.frames import decibels
 from vowelwatch.measures.pitch import PitchTrack
 from vowelwatch.measures.spectra import BIN_HZ
 
-_HARMONICS = np.arange(1, 11)
-_EVERY_SECOND_DB, _EVERY_THIRD_DB = 6.0, 8.0
+_HARMONICS = np.arange(1, 14)
+_RANGE_DB = 50.0
+"""Lines further below the strongest are noise."""
+_LEAST_LEAD_DB, _MOST_LEAD_DB = 4.0, 15.0
+_EVIDENCE_DB = 18.7
+"""More than one line can give."""
+
+_CYCLES = 9
+_LEAST_SWINGS = np.log([[1.3], [1.03]])
+"""Between neighbouring amplitudes, and periods."""
+_REPEATS = 0.3
 
 
-def subharmonic_frames(times: np.ndarray, spectra: np.ndarray, pitch: PitchTrack) -> np.ndarray:
-    """A flag for each pitch frame.
+def subharmonic_frames(
+    times: np.ndarray, spectra: np.ndarray, pitch: PitchTrack, cycles: Cycles
+) -> np.ndarray:
+    """A flag for each pitch frame."""
+    flags = pitch.subharmonic.copy()
+    if len(times):
+        f0 = np.interp(times, pitch.times, pitch.f0)
+        flags |= np.interp(pitch.times, times, _is_tracked(spectra, f0)) > 0.5
+    if len(cycles.times) > 2 * _CYCLES:
+        flags |= np.interp(pitch.times, cycles.times, _alternates(cycles)) > 0.5
+    return flags & pitch.voiced
 
-    Lasting subharmonics draw the pitch track down to them, as in Praat. They then show in the
-    spectrum: every second or third "harmonic" stands out, where a formant would lift only one.
+
+def _is_tracked(spectra: np.ndarray, f0: np.ndarray) -> np.ndarray:
+    """Lasting subharmonics draw the pitch track down to them, as in Praat.
+
+    Every second or third "harmonic" then stands out, where a formant would lift only one.
     """
-    if not len(times):
-        return pitch.subharmonic
-    f0 = np.nan_to_num(np.interp(times, pitch.times, pitch.f0))
-    bins = np.rint(f0[:, None] * _HARMONICS / BIN_HZ).astype(int)
+    hertz = np.nan_to_num(f0)[:, None] * _HARMONICS
+    bins = np.minimum(np.rint(hertz / BIN_HZ).astype(int), spectra.shape[1] - 1)
     level = decibels(np.take_along_axis(spectra, bins, axis=1))
+    level = np.maximum(level, level.max(axis=1, keepdims=True) - _RANGE_DB)
     lead = level[:, 1:-1] - (level[:, :-2] + level[:, 2:]) / 2
-    tracked = (lead[:, 0::2].min(axis=1) > _EVERY_SECOND_DB) | (
-        lead[:, 1::3].min(axis=1) > _EVERY_THIRD_DB
-    )
-    return pitch.subharmonic | (pitch.voiced & (np.interp(pitch.times, times, tracked) > 0.5))
+    evidence = np.minimum(lead, _MOST_LEAD_DB) - _LEAST_LEAD_DB
+    # When the periods alternate, only the lowest lines stand out.
+    sums = np.hstack([evidence[:, 0::2].cumsum(axis=1), evidence[:, 1::3].cumsum(axis=1)])
+    return sums.max(axis=1) > _EVIDENCE_DB
+
+
+def _alternates(cycles: Cycles) -> np.ndarray:
+    """Whether each cycle differs from the next, and far less from the second or third."""
+    logs = np.log([cycles.amplitudes, cycles.periods])
+    changes = np.full((3, *logs.shape), np.nan)
+    for apart, change in enumerate(changes, 1):
+        change[:, :-apart] = np.abs(logs[:, apart:] - logs[:, :-apart])
+    window = np.full(_CYCLES, 1 / _CYCLES)
+    one, two, three = np.convolve(changes.ravel(), window, "same").reshape(changes.shape)
+    found = ((one > _LEAST_SWINGS) & (np.minimum(two, three) < _REPEATS * one)).max(axis=0)
+    # A window finds it only when it lies nearly whole inside.
+    return np.convolve(found, np.ones(_CYCLES // 2 + 1, bool), "same")

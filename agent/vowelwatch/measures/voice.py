@@ -22,6 +22,10 @@ from vowelwatch.result import Values
 _SILENT = 1e-7
 _METRICS = ModulationMetrics(TUNED | LIMITED)
 
+# Once glibc has freed a block this large, it keeps smaller ones for reuse. Otherwise it hands each
+# batch's arrays back to the kernel, and fetching them again costs a sixth of the analysis.
+np.empty(8 << 20, np.uint8)
+
 
 @dataclass(frozen=True)
 class Voice:
@@ -51,15 +55,15 @@ class VoiceAnalyser:
     def __init__(self, source_rate: float) -> None:
         self.source_rate = source_rate
         self._tracks: dict[tuple[int, int], pitch.PitchTrack] = {}
-        self.candidates = FrameAnalyser(pitch.candidates, span=pitch.SPAN, hop=pitch.HOP, batch=192)
+        self.candidates = FrameAnalyser(pitch.candidates, span=pitch.SPAN, hop=pitch.HOP, batch=512)
         self.spectra = FrameAnalyser(
-            spectra.power_spectra, span=spectra.SPAN, hop=spectra.HOP, batch=32
+            spectra.power_spectra, span=spectra.SPAN, hop=spectra.HOP, batch=128
         )
         self.cpp = OverlappingFrames(
-            cepstrum.peak_prominence, span=cepstrum.SPAN, hop=cepstrum.HOP, batch=24
+            cepstrum.peak_prominence, span=cepstrum.SPAN, hop=cepstrum.HOP, batch=64
         )
         self.modulation = OverlappingFrames(
-            _METRICS, span=modulation.FRAME, hop=modulation.HOP, batch=4
+            _METRICS, span=modulation.FRAME, hop=modulation.HOP, batch=1
         )
 
     def advance(self, samples: Samples, *, final: bool = False) -> None:
@@ -81,19 +85,19 @@ class VoiceAnalyser:
     def summarise(self, samples: Samples, start: int, end: int) -> Voice:
         """The voice between two sample positions of the finished sound."""
         self.advance(samples[:end], final=True)
-        vowel = centred(samples[start:end]) if end > start else samples[:0]
         track = self.pitch_track(start, end)
-        cycles = find_cycles(vowel, track)
+        cycles = find_cycles(samples[start:end], track)
         spectrum_times, power = self.spectra.within(start, end)
         cpp = self.cpp.within(samples, start, end)
         rows = self.modulation.within(samples, start, end).reshape(-1, len(_METRICS.crops))
         metrics = dict(zip(_METRICS.crops, rows.T, strict=True))
         bandwidth_hz = self.bandwidth_hz(start, end)
 
+        vowel = centred(samples[start:end]) if end > start else samples[:0]
         duration_s = len(vowel) / RATE
-        subharmonic = subharmonic_frames(spectrum_times, power, track)
+        subharmonic = subharmonic_frames(spectrum_times, power, track, cycles)
         values: Values = {"tsam": duration_s, **segment_measures(track, subharmonic)}
-        if np.abs(vowel).max(initial=0) > _SILENT:
+        if vowel.max(initial=0) > _SILENT:
             per_frame = {"cpps": cpp, **metrics}
             values |= {name: frames.mean() for name, frames in per_frame.items() if len(frames)}
         if has_pitch(track):
