@@ -80,7 +80,7 @@ def _capture(parent: Parent, wanted: str | None, exact: bool) -> None:
     portaudio = pyaudio.PyAudio()
     every = map(portaudio.get_device_info_by_index, range(portaudio.get_device_count()))
     inputs = {each["name"]: each for each in every if each["maxInputChannels"]}
-    parent.tell(INPUTS, list(inputs))
+    parent.tell(INPUTS, devices.listed(list(inputs)))
     name = _choose(portaudio, list(inputs), wanted, exact)
     form = {"input_device_index": inputs[name]["index"], "format": pyaudio.paInt16, "channels": 1}
     rate = _own_rate(portaudio, inputs[name], pyaudio.paInt16)
@@ -88,7 +88,7 @@ def _capture(parent: Parent, wanted: str | None, exact: bool) -> None:
     alsa_buffer.lengthen(portaudio, inputs[name], frames / rate)
     open_stream = partial(portaudio.open, rate=rate, input=True, frames_per_buffer=frames, **form)
     stream = open_stream()
-    parent.tell(OPENED, (name, rate))
+    parent.tell(OPENED, (devices.lasting_name(name, list(inputs), wanted), rate))
     if not devices.is_hardware(name):
         threading.Thread(target=_report_sources, args=(parent,), daemon=True).start()
     while True:
@@ -116,7 +116,8 @@ def _choose(portaudio: Any, names: list[str], wanted: str | None, exact: bool) -
     else:
         found = devices.preferred(names, _system_default(portaudio))
     if len(found) != 1:
-        raise Fault("ambiguous" if found else "absent", ", ".join(found or names) or "none")
+        choices = ", ".join(devices.listed(found or names))
+        raise Fault("ambiguous" if found else "absent", choices or "none")
     return found[0]
 
 

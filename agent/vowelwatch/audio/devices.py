@@ -2,9 +2,12 @@
 
 import re
 from collections.abc import Sequence
+from pathlib import Path
 
 # ALSA numbers cards in the order that they appear, so this part changes when one is plugged in.
-_CARD_NUMBER = re.compile(r" \((?:plug)?hw:\d+,\d+\)$")
+_CARD_NUMBER = re.compile(r" \((?:plug)?hw:(\d+),(\d+)\)$")
+_CARDS = Path("/sys/class/sound")
+_USB_INTERFACE = re.compile(r"(\d+-[\d.]+):\d+\.\d+")
 
 
 def is_hardware(name: str) -> bool:
@@ -15,14 +18,30 @@ def without_card_number(name: str) -> str:
     return _CARD_NUMBER.sub("", name)
 
 
-def lasting_name(name: str, inputs: Sequence[str]) -> str:
-    """The name to find this input by again. Only the card number tells two of a kind apart."""
-    plain = without_card_number(name)
-    return plain if len(same_name(plain, inputs)) == 1 else name
+def by_port(name: str) -> str:
+    """A USB card's name with its port in place of its number. Any other name stays as it is."""
+    card = _CARD_NUMBER.search(name)
+    usb = card and _USB_INTERFACE.fullmatch((_CARDS / f"card{card[1]}/device").resolve().name)
+    return f"{without_card_number(name)} (usb:{usb[1]},{card[2]})" if card and usb else name
+
+
+def listed(inputs: Sequence[str]) -> list[str]:
+    """The names to choose from. Two of a kind trade numbers, so only a port tells them apart."""
+    return [by_port(each) if _has_twin(each, inputs) else each for each in inputs]
+
+
+def lasting_name(name: str, inputs: Sequence[str], wanted: str | None = None) -> str:
+    """The name to find this input by again. One wanted by its port may have a twin unplugged."""
+    keeps_port = by_port(name) != name and by_port(name) == (wanted or "").strip()
+    return by_port(name) if keeps_port or _has_twin(name, inputs) else without_card_number(name)
+
+
+def _has_twin(name: str, inputs: Sequence[str]) -> bool:
+    return len(same_name(without_card_number(name), inputs)) > 1
 
 
 def same_name(name: str, inputs: Sequence[str]) -> list[str]:
-    return [each for each in inputs if name in (each, without_card_number(each))]
+    return [each for each in inputs if name in (each, without_card_number(each), by_port(each))]
 
 
 def matching(wanted: str, inputs: Sequence[str]) -> list[str]:

@@ -11,7 +11,7 @@ import numpy as np
 from msgspec import Struct
 from msgspec.structs import replace
 
-from vowelwatch.audio import capture, devices
+from vowelwatch.audio import capture
 from vowelwatch.audio.capture_process import CaptureProcess
 from vowelwatch.block import Block
 from vowelwatch.result import Reason
@@ -151,8 +151,7 @@ class Microphone:
             case capture.INPUTS, body:
                 self.inputs = json.loads(body)
             case capture.OPENED, body:
-                name, self._rate = json.loads(body)
-                self._wanted = devices.lasting_name(name, self.inputs)
+                self._wanted, self._rate = json.loads(body)
                 self.status = replace(self.status, name=self._wanted, rate=self._rate)
             case capture.SOURCE, body:
                 source, process.may_pause = json.loads(body)
