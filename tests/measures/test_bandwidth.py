@@ -1,6 +1,6 @@
 import numpy as np
 import pytest
-from scipy.signal import resample_poly
+from scipy.signal import lfilter, resample_poly
 
 from tests.support.listening import recordings
 from vowelwatch.measures import analyse
@@ -28,3 +28,14 @@ def test_upsampled_telephone_audio_stays_narrow(corpora, upsampler):
     for row, audio in recordings(corpora, "voiced/manifest.csv", 12):
         upsampled = np.rint(UPSAMPLERS[upsampler](audio.samples[:16_000]) * 30_000)
         assert 3400 < analyse(upsampled, 48_000).bandwidth_hz < 4200, row["path"]
+
+
+@pytest.mark.parametrize("f0", [80, 120, 200, 250])
+def test_a_noiseless_synthetic_voice_is_wide_band(f0):
+    rate = 48_000
+    voice = np.zeros(2 * rate)
+    voice[:: rate // f0] = 1
+    for hertz, width in [(0, 200), (730, 80), (1090, 90), (2440, 120), (3400, 100)]:
+        pole = np.exp(np.pi * (2j * hertz - width) / rate)
+        voice = lfilter([1], np.poly([pole, pole.conjugate()]).real, voice)
+    assert analyse(voice[rate // 2 :], rate).bandwidth_hz == 12_500

@@ -21,12 +21,17 @@ _LOWEST_EDGE_HZ = 2900
 _CLIFF_STEPS = 5
 _CLIFF_DB = 32.0
 """The steepest falls of real voices are about 27 dB."""
+_FALLS_ON_DB, _SLOPING_CLIFF_DB = 6.0, 43.0
+"""A noiseless synthetic voice drops by up to 40 dB after its last formant, and then falls on."""
 
 _TELEPHONE_HZ = 4000
 _TELEPHONE_CLIFF_DB = 14.0
 _FLAT_DB = 3.0
 
-_FOLDS_HZ = (4000, 5512.5, 6000, 8000)
+_FOLDS_HZ = np.array([4000, 5512.5, 6000, 8000])
+_ABOVE = np.rint((_FOLDS_HZ[:, None] + 100) / BIN_HZ).astype(int) + np.arange(round(400 / BIN_HZ))
+_MIRROR_BINS = 2 * _FOLDS_HZ[:, None] / BIN_HZ - _ABOVE
+_BELOW, _BELOW_WEIGHT = _MIRROR_BINS.astype(int), (_MIRROR_BINS % 1).astype(np.float32)
 _MIRRORED = 0.45
 _NOISE_FLICKER = 0.6
 _MIRROR_FRAMES = 48
@@ -40,7 +45,7 @@ def channel_bandwidth(spectra: np.ndarray, source_rate: float) -> float:
     usable = spectra[:, band(0, _OWN_CUT_OFF * limit)]
     level = decibels(frames_of(usable.mean(axis=0), _BINS, _BINS).mean(axis=1))
     sample = usable[:: 1 + len(usable) // _MIRROR_FRAMES]
-    edges = [limit, _cliff(level), *(fold for fold in _FOLDS_HZ if _is_mirrored(sample, fold))]
+    edges = [limit, _cliff(level), *_mirrors(sample)]
     if _is_telephone_over_noise(level):
         edges.append(_TELEPHONE_HZ)
     return min(edges)
@@ -51,7 +56,10 @@ def _cliff(level: np.ndarray) -> float:
     # A median, so that the step down from one harmonic of a high voice to the next is no cliff.
     below = np.sort(frames_of(level[first - 4 :], 5, 1), axis=1)[:, 2]
     above = np.maximum.accumulate(level[::-1])[::-1][first:]
-    cliffs = np.flatnonzero(below[: -_CLIFF_STEPS - 2] - above[_CLIFF_STEPS:-2] > _CLIFF_DB)
+    feet = np.arange(_CLIFF_STEPS, len(above) - 2)
+    drops = below[: len(feet)] - above[feet]
+    falls_on = above[feet] - above.take(feet + 2 * _CLIFF_STEPS, mode="clip") > _FALLS_ON_DB
+    cliffs = np.flatnonzero(drops > np.where(falls_on, _SLOPING_CLIFF_DB, _CLIFF_DB))
     if not len(cliffs):
         return np.inf
     return (first + int(np.argmax(above < below[cliffs[0]] - _CLIFF_DB))) * _STEP_HZ
@@ -67,19 +75,19 @@ def _is_telephone_over_noise(level: np.ndarray) -> bool:
     return bool(step > _TELEPHONE_CLIFF_DB and np.ptp(floor) < _FLAT_DB)
 
 
-def _is_mirrored(spectra: np.ndarray, fold_hz: float) -> bool:
-    """Whether the bins just above `fold_hz` flicker in step with their mirror bins below it."""
-    upper = band(fold_hz + 100, fold_hz + 500)
-    if upper.stop > spectra.shape[1] or len(spectra) < 5:
-        return False
-    mirror = 2 * fold_hz / BIN_HZ - np.arange(upper.start, upper.stop)
-    lower, weight = mirror.astype(int), mirror % 1
+def _mirrors(spectra: np.ndarray) -> list[float]:
+    """The folds where the bins just above flicker in step with their mirror bins below."""
+    count = np.count_nonzero(_ABOVE[:, -1] < spectra.shape[1])
+    if not count or len(spectra) < 5:
+        return []
+    lower, weight = _BELOW[:count], _BELOW_WEIGHT[:count]
     reflection = spectra[:, lower] * (1 - weight) + spectra[:, lower + 1] * weight
-    flicker = centred(np.log(np.stack([spectra[:, upper], reflection]) + TINY))
-    one, other = (flicker - flicker.mean(axis=1, keepdims=True)).reshape(2, -1)
+    flicker = centred(np.log(np.array([spectra[:, _ABOVE[:count]], reflection]) + TINY))
+    one, other = centred(flicker.transpose(0, 2, 3, 1)).reshape(2, count, -1)
+    own = np.vecdot(one, one)
     # A buzzer's lines lie evenly about any fold. Only noise, which flickers widely, is evidence.
-    if one.std() < _NOISE_FLICKER:
-        return False
+    is_noise = own >= _NOISE_FLICKER**2 * one.shape[1]
     # Few frames correlate by chance, so they must agree more.
     needed = max(_MIRRORED, 1.8 / np.sqrt(len(spectra)))
-    return bool(one @ other > needed * np.sqrt((one @ one) * (other @ other)))
+    in_step = np.vecdot(one, other) > needed * np.sqrt(own * np.vecdot(other, other))
+    return _FOLDS_HZ[:count][is_noise & in_step].tolist()
