@@ -17,8 +17,7 @@ _WINDOW = (_HANN * np.sqrt(2 / np.sum(_HANN**2))).astype(np.float32)
 
 
 def power(frames: np.ndarray, size: int, count: int | None = None) -> np.ndarray:
-    bins = spectrum(frames, size)[:, :count]
-    return np.square(bins.real) + np.square(bins.imag)
+    return np.abs(spectrum(frames, size)[:, :count]) ** 2
 
 
 def power_spectra(frames: Samples) -> np.ndarray:

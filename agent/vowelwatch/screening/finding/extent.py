@@ -1,5 +1,6 @@
 """Where in a sound its main part lies, and how far that stands above the background."""
 
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
@@ -32,7 +33,7 @@ class Extent(NamedTuple):
 
 
 def find_extent(
-    levels: np.ndarray, before: np.ndarray, voiced: np.ndarray, foreign: np.ndarray
+    levels: np.ndarray, before: np.ndarray, voiced: np.ndarray, foreign: Callable[[], np.ndarray]
 ) -> Extent:
     """`before` has the levels of the pause before. The rest cover each tick of the sound."""
     held = np.sort(frames_of(levels, min(_SUSTAIN_TICKS, len(levels)), 1), axis=1)
@@ -82,17 +83,19 @@ def _room_inside(
 
 
 def _steady_noise_beside(
-    levels: np.ndarray, audible: np.ndarray, foreign: np.ndarray, body: float
+    levels: np.ndarray, audible: np.ndarray, foreign: Callable[[], np.ndarray], body: float
 ) -> float | None:
     """The level of a hiss or a hum at either end: even, quieter than the vowel and unlike it."""
+    if len(audible) < 2 * _NOISE_TICKS:
+        return None
     rooms = [
-        median(levels[end])
+        room
         for end in (audible[:_NOISE_TICKS], audible[-_NOISE_TICKS:])
-        if len(audible) >= 2 * _NOISE_TICKS
-        and foreign[end].mean() > 0.8
+        if body - (room := median(levels[end])) > 2 * _LEAST_RISE_DB
         and quantile(levels[end], 0.85) - quantile(levels[end], 0.15) < _EVEN_DB
+        and foreign()[end].mean() > 0.8
     ]
-    return max((room for room in rooms if body - room > 2 * _LEAST_RISE_DB), default=None)
+    return max(rooms, default=None)
 
 
 def _longest_run(active: np.ndarray, voiced: np.ndarray) -> tuple[int, int]:

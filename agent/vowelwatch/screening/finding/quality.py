@@ -4,7 +4,7 @@ from collections import deque
 
 import numpy as np
 
-from vowelwatch.block import Block
+from vowelwatch.block import Block, Samples
 from vowelwatch.result import Reason
 from vowelwatch.screening.finding.take import CLIPPED, TOO_NOISY, TOO_QUIET
 
@@ -29,7 +29,7 @@ def objection(level_db: float, snr_db: float | None, clipped: float) -> Reason |
     return None
 
 
-def piled_up(samples: np.ndarray) -> float:
+def _piled_up(samples: np.ndarray) -> float:
     """The clipped fraction as the histogram shows it, once resampling has rippled the flat tops."""
     sample = samples[::3] - samples[::3].mean()
     excess = 0.0
@@ -71,8 +71,12 @@ class ClipMeter:
         while self._suspects and self._suspects[0][0][-1] < before_s * self._rate:
             self._suspects.popleft()
 
-    def share(self, start_s: float, end_s: float, low: float, high: float) -> float:
-        """The clipped fraction of that stretch, whose resampled samples span `low` to `high`."""
+    def share(self, start_s: float, end_s: float, resampled: Samples) -> float:
+        """The clipped fraction of that stretch, whether it was clipped here or before a copy."""
+        exact = self._flattened(start_s, end_s, resampled.min(), resampled.max())
+        return max(exact, _piled_up(resampled))
+
+    def _flattened(self, start_s: float, end_s: float, low: float, high: float) -> float:
         start, end = round(start_s * self._rate), round(end_s * self._rate)
         found = [values[(at >= start) & (at < end)] for at, values in self._suspects]
         values = np.concatenate([np.zeros(0, np.float32), *found])

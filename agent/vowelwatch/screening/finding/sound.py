@@ -14,7 +14,7 @@ from vowelwatch.result import Quality
 from vowelwatch.screening.finding.extent import Extent, find_extent
 from vowelwatch.screening.finding.gate import BRIDGE_TICKS, TICK, TICK_S, tick_levels
 from vowelwatch.screening.finding.live import LiveFrame, live_frame
-from vowelwatch.screening.finding.quality import ClipMeter, objection, piled_up
+from vowelwatch.screening.finding.quality import ClipMeter, objection
 from vowelwatch.screening.finding.take import AUDIO_LOST, NO_VOWEL, TOO_SHORT, TRUNCATED, Take
 from vowelwatch.screening.finding.vowel import (
     foreign_frames,
@@ -150,9 +150,7 @@ class Sound:
     ) -> Take:
         end = min(stop, start + round(LONGEST_S * RATE))
         start_s, duration_s = self._place(start, end)
-        part = self.samples[start:end]
-        clipped = clips.share(start_s, start_s + duration_s, part.min(), part.max())
-        clipped = max(clipped, piled_up(part))
+        clipped = clips.share(start_s, start_s + duration_s, self.samples[start:end])
         # Noise and clipping can disguise a vowel, and their advice is the more useful.
         reason = objection(extent.level_db, extent.snr_db, clipped)
         if any(start_s <= gap_s <= start_s + duration_s for gap_s in self.gaps_s):
@@ -171,16 +169,21 @@ class Sound:
     def _extent(self, levels: np.ndarray) -> Extent:
         ticks = (np.arange(len(levels)) + 0.5) * TICK_S
 
+        analyser = self._analyser
+        analyser.candidates.advance(self.samples, final=True)
+        analyser.spectra.advance(self.samples, final=True)
+
         def each_tick(
             frames: FrameAnalyser, flag: Callable[[np.ndarray], np.ndarray]
         ) -> np.ndarray:
-            frames.advance(self.samples, final=True)
             times, rows = frames.within(0, self._length)
             return np.interp(ticks, times, flag(rows)) > 0.5
 
-        voiced = each_tick(self._analyser.candidates, pitch.has_period)
-        # A vowel that goes voiceless changes its shape too, but is not the room.
-        hums = each_tick(self._analyser.candidates, partial(pitch.has_period, least_strength=0.85))
-        whispered = ~hums & each_tick(self._analyser.spectra, open_mouthed_frames)
-        foreign = ~whispered & each_tick(self._analyser.spectra, foreign_frames)
+        def foreign() -> np.ndarray:
+            # A vowel that goes voiceless changes its shape too, but is not the room.
+            hums = each_tick(analyser.candidates, partial(pitch.has_period, least_strength=0.85))
+            whispered = ~hums & each_tick(analyser.spectra, open_mouthed_frames)
+            return ~whispered & each_tick(analyser.spectra, foreign_frames)
+
+        voiced = each_tick(analyser.candidates, pitch.has_period)
         return find_extent(levels, self._before, voiced, foreign)

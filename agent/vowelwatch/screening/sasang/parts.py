@@ -86,7 +86,7 @@ def reading_part(key: str, audio: Block, reading: Stretch) -> Part | Reason:
     spoken = cut(audio, reading.start_s, reading.end_s)
     clips = ClipMeter(audio.rate)
     clips.push(spoken)
-    clipped = clips.share(0, spoken.duration_s, reading.samples.min(), reading.samples.max())
+    clipped = clips.share(0, spoken.duration_s, reading.samples)
     level_db = float(np.percentile(tick_levels(reading.samples), 75))
     before, after = (tick_levels(pause) for pause in reading.margins(MARGIN_S))
     background = background_level(before, after)

@@ -23,7 +23,7 @@ def describe(comb: Comb, pieces: Pieces) -> list[np.ndarray]:
     bins, offsets_hz = pieces.band_bins(centres, _RATE)
     reach = np.minimum(f0, _RATE) / 2
     signals = pieces.band_signals(bins * np.clip((1 - np.abs(offsets_hz) / reach) / 0.3, 0, 1))
-    power = np.square(signals.real) + np.square(signals.imag) + TINY
+    power = np.abs(signals) ** 2 + TINY
     mean_power = power.mean(axis=2)
 
     # Each band was shifted to half its rate, so a steady harmonic turns by π a step.
@@ -49,6 +49,6 @@ def _waver(contours: np.ndarray) -> np.ndarray:
     window = np.sin(np.pi / 2 * np.minimum(np.minimum(place, 1 - place) / 0.15, 1)) ** 2
     size = 768
     bins = np.fft.rfft(centred(contours) * window, size)[..., : round(_WAVER_HZ[-1] * size / _RATE)]
-    power = np.square(bins.real) + np.square(bins.imag)
+    power = np.abs(bins) ** 2
     starts = np.rint(_WAVER_HZ[:-1] * size / _RATE).astype(int)
     return decibels(np.add.reduceat(power, starts, axis=-1) / (length * size) + 1e-9)

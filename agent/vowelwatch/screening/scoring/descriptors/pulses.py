@@ -38,7 +38,7 @@ def describe(power: np.ndarray, comb: Comb, pieces: Pieces) -> list[np.ndarray]:
     hertz = np.fft.rfftfreq(size, 1 / _RATE).astype(np.float32)
     ratio = hertz / comb.piece_f0[:, None]
     near_f0 = (np.abs(ratio - 1) < 0.1).astype(np.float32)[..., None]
-    at_f0 = (np.square(bins.real) + np.square(bins.imag)) @ near_f0
+    at_f0 = np.abs(bins) ** 2 @ near_f0
 
     fast = np.fft.irfft(bins * (ratio > 0.4)[:, None], size, norm="ortho")[..., :length]
     covariance = fast @ fast.transpose(0, 2, 1) / length
