@@ -48,7 +48,10 @@ def test_only_a_voice_or_a_request_hurries_the_audio(tmp_path):
             agent.push(Block(samples, RATE))
             assert not agent.attentive
         agent.push(Block(with_pauses(vowel(0.4, RATE), rate=RATE)[:-RATE], RATE))
-        assert agent.attentive and not agent.asked.is_set()
+        assert agent.attentive and agent.sound_goes_on and not agent.asked.is_set()
+        for _ in range(2):
+            agent.push(Block(np.zeros(RATE // 10, np.float32), RATE))
+        assert agent.attentive and not agent.sound_goes_on
 
         agent.start(Request("left", "vowel", None))
         assert agent.asked.is_set()

@@ -61,6 +61,8 @@ class Agent:
         self.faults = Faults(self._state_changed)
         self.microphone: MicrophoneStatus | None = None
         self.recorded = 0
+        self.sound_goes_on = False
+        """The last block added to an unasked sound, so the pause that ends it is still to come."""
         self.asked = threading.Event()
         """Set from a request until its screening is over."""
         self._source = source or "microphone"
@@ -94,7 +96,7 @@ class Agent:
 
     @property
     def attentive(self) -> bool:
-        """Somebody is speaking or has been asked to, so audio should come with no delay."""
+        """Somebody is speaking or has been asked to, so audio should come promptly."""
         return self._guide.busy or bool(self._listener and self._listener.may_be_voice)
 
     @property
@@ -139,6 +141,7 @@ class Agent:
         return None
 
     def push(self, block: Block) -> None:
+        self.sound_goes_on = False
         if self._guide.busy:
             # What it had heard so far is part of the guided screening.
             self._listener = None
@@ -147,7 +150,9 @@ class Agent:
             if not self._listener:
                 self._listener = Listener(on_live=self._on_live)
                 self._after_cancel = self.guide_view.state == "cancelled"
+            sounded_s = self._listener.sounding_s
             self._screen(self._listener.push(block))
+            self.sound_goes_on = self._listener.sounding_s > sounded_s
 
     def finish(self) -> None:
         """The audio has ended, and with it any vowel under way."""

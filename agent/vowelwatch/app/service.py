@@ -28,6 +28,8 @@ log = logging.getLogger(__name__)
 TURN_S = 1.0
 """In silence audio is taken in pieces this long, as waking up is most of what listening costs.
 A vowel that gives a result is longer, so it is noticed before it ends."""
+SOUNDING_TURN_S = 0.1
+"""Two such turns are shorter than the pause that ends a vowel, so they delay no result."""
 
 
 class LiveAudio(Protocol):
@@ -59,7 +61,7 @@ class Service:
         if isinstance(audio, Microphone):
             audio.wanted_now = self.agent.asked
         while self.turn(audio.status):
-            if block := audio.read(TURN_S, gather_s=0.0 if self.agent.attentive else TURN_S):
+            if block := audio.read(TURN_S, gather_s=self._patience_s()):
                 self.agent.push(block)
             self._tidy_memory()
 
@@ -79,6 +81,11 @@ class Service:
             self._signals.reload = False
             self._reload_models()
         return not self.stopping
+
+    def _patience_s(self) -> float:
+        if not self.agent.attentive:
+            return TURN_S
+        return SOUNDING_TURN_S if self.agent.sound_goes_on else 0.0
 
     def _tidy_memory(self) -> None:
         """glibc keeps what an analysis has freed, which a small board has other uses for."""
