@@ -3,7 +3,9 @@
 import numpy as np
 from scipy.stats import spearmanr
 
-from tests.support.praat import paired_with_praat
+from tests.support.listening import recordings
+from tests.support.praat import paired_with_praat, praat_measures
+from vowelwatch.measures import analyse
 
 
 def test_real_voices_measure_as_in_praat(corpora):
@@ -14,3 +16,12 @@ def test_real_voices_measure_as_in_praat(corpora):
     assert np.abs(np.subtract(*pairs["cpps"])).mean() < 0.3
     for name, least in {"jitt": 0.90, "shim": 0.85, "hnr": 0.95}.items():
         assert spearmanr(*pairs[name]).statistic >= least, name
+
+
+def test_telephone_audio_has_praats_cpps(corpora):
+    errors = [
+        analyse(audio.samples, audio.rate).measures["cpps"]
+        - praat_measures(audio.samples, audio.rate)["cpps"]
+        for _, audio in recordings(corpora, "voiced/manifest.csv", 24)
+    ]
+    assert np.abs(errors).mean() < 0.3

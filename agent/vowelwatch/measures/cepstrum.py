@@ -18,10 +18,12 @@ HOP = 1125
 
 # Praat's 1,024 points at 10 kHz have the bins of 2,560 points at our rate, so we need not resample.
 _CEPSTRUM_RATE, _POINTS = 10_000, 1024
+TOP_HZ = _CEPSTRUM_RATE / 2
 _SIZE = _POINTS * RATE // _CEPSTRUM_RATE
 _BINS = _POINTS // 2 + 1
 _SEARCH = slice(round(_CEPSTRUM_RATE / 330), round(_CEPSTRUM_RATE / 60) + 1)
 _FLOOR = 1e-20
+_BEFORE_EDGE = 0.975
 
 _GAUSSIAN = np.exp(-48 * ((np.arange(_LENGTH) + 0.5) / _LENGTH - 0.5) ** 2) - np.exp(-12)
 _WINDOW = _GAUSSIAN.astype(np.float32)
@@ -44,7 +46,7 @@ def _emphasis(rate: int) -> np.ndarray:
 _RESHAPE = (_emphasis(_CEPSTRUM_RATE) / _emphasis(RATE)).astype(np.float32)
 
 
-def peak_prominence(frames: Samples) -> np.ndarray:
+def peak_prominence(frames: Samples, bandwidth_hz: float = TOP_HZ) -> np.ndarray:
     """For each frame, the cepstral peak's height in dB above the cepstrum's trend."""
     count = len(frames)
     frames = centred(frames[:, 1:] - _decay(RATE) * frames[:, :-1])
@@ -52,6 +54,10 @@ def peak_prominence(frames: Samples) -> np.ndarray:
     np.multiply(frames[:, :_LENGTH], _WINDOW, out=pairs[0, :, :_LENGTH])
     np.multiply(frames[:, _APART:], _WINDOW, out=pairs[1, :, :_LENGTH])
     spectra = power(pairs.reshape(-1, _SIZE), _SIZE, _BINS) * _RESHAPE
+    if bandwidth_hz < TOP_HZ:
+        # Above the cut-off we have only rounding noise, where Praat's resampler leaves a mirror.
+        edge = round(_BEFORE_EDGE * bandwidth_hz / TOP_HZ * _BINS)
+        spectra = np.pad(spectra[:, :edge], ((0, 0), (0, _BINS - edge)), "symmetric")
     # Scaling by the mean makes the result free of gain.
     spectra /= spectra.mean(axis=1, keepdims=True) + TINY
     cepstra = np.fft.irfft(np.log(spectra + _FLOOR).astype(np.complex64))[:, :_BINS] ** 2

@@ -1,6 +1,7 @@
 """The streaming analyser that runs every measure over one sound, and what it finds."""
 
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
@@ -59,9 +60,7 @@ class VoiceAnalyser:
         self.spectra = FrameAnalyser(
             spectra.power_spectra, span=spectra.SPAN, hop=spectra.HOP, batch=128
         )
-        self.cpp = OverlappingFrames(
-            cepstrum.peak_prominence, span=cepstrum.SPAN, hop=cepstrum.HOP, batch=64
-        )
+        self.cpp = _cepstral_frames()
         self.modulation = OverlappingFrames(
             _METRICS, span=modulation.FRAME, hop=modulation.HOP, batch=1
         )
@@ -88,10 +87,11 @@ class VoiceAnalyser:
         track = self.pitch_track(start, end)
         cycles = find_cycles(samples[start:end], track)
         spectrum_times, power = self.spectra.within(start, end)
-        cpp = self.cpp.within(samples, start, end)
         rows = self.modulation.within(samples, start, end).reshape(-1, len(_METRICS.crops))
         metrics = dict(zip(_METRICS.crops, rows.T, strict=True))
         bandwidth_hz = self.bandwidth_hz(start, end)
+        cepstra = self.cpp if bandwidth_hz >= cepstrum.TOP_HZ else _cepstral_frames(bandwidth_hz)
+        cpp = cepstra.within(samples, start, end)
 
         vowel = centred(samples[start:end]) if end > start else samples[:0]
         duration_s = len(vowel) / RATE
@@ -106,6 +106,11 @@ class VoiceAnalyser:
             values |= tremor_measures(track, cycles) | noise_measures(spectrum_times, power, track)
         measures = {name: reportable(name, values.get(name), bandwidth_hz) for name in CATALOGUE}
         return Voice(vowel, bandwidth_hz, measures, track, cycles, metrics, cpp, power)
+
+
+def _cepstral_frames(bandwidth_hz: float = cepstrum.TOP_HZ) -> OverlappingFrames:
+    analyse = partial(cepstrum.peak_prominence, bandwidth_hz=bandwidth_hz)
+    return OverlappingFrames(analyse, span=cepstrum.SPAN, hop=cepstrum.HOP, batch=64)
 
 
 def reportable(name: str, value: float | None, bandwidth_hz: float) -> float | None:
