@@ -58,7 +58,14 @@ def test_only_a_voice_or_a_request_hurries_the_audio(tmp_path):
         agent.cancel("left")
         assert not agent.asked.is_set()
         agent.start(Request("answered", "vowel", None))
-        agent.push(Block(np.zeros(1, np.float32), RATE))
         agent.push(Block(with_pauses(vowel(3, RATE), rate=RATE), RATE))
         assert agent.recorded == 1
         assert not agent.attentive and not agent.asked.is_set()
+
+
+def test_audio_gathered_before_a_request_does_not_answer_it(tmp_path):
+    with deaf_agent(tmp_path) as agent:
+        agent.tick()
+        agent.start(Request("visit", "vowel", None))
+        agent.push(Block(with_pauses(vowel(3, RATE), rate=RATE, pause_s=20), RATE))
+        assert agent.recorded == 0

@@ -73,7 +73,7 @@ class Agent:
         self._usage = Usage()
         self._lock = threading.Lock()
         self._listener: Listener | None = None
-        self._after_cancel = False
+        self._after_cancel = self._has_turned = False
         self._guide = self.new_guide()
         self._on_done: OnDone | None = None
         self._asked_at: float | None = None
@@ -125,7 +125,8 @@ class Agent:
             guide = self._guide if self._guide.busy else self.new_guide(self._on_live)
             if refusal := guide.start(request):
                 return refusal
-            self._asked_at = time.monotonic()
+            # Before the first turn, no audio can have gathered.
+            self._asked_at = time.monotonic() if self._has_turned else None
             self._guide, self._on_done, self.guide_view = guide, on_done, guide.view
             self.asked.set()
         return None
@@ -161,7 +162,7 @@ class Agent:
 
     def tick(self, microphone: MicrophoneStatus | None = None) -> None:
         """Call at least every second, with or without audio."""
-        now = time.monotonic()
+        now, self._has_turned = time.monotonic(), True
         if microphone is not self.microphone:
             self.microphone = microphone
             self._state_changed()
