@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 
+from vowelwatch.audio.files import read_audio
 from vowelwatch.measures import analyse
 from vowelwatch.measures.catalogue import CATALOGUE
 from vowelwatch.measures.resampling import resample
@@ -136,3 +137,36 @@ def test_periods_that_alternate_are_subharmonic(f0):
     since = time - starts[starts.searchsorted(time, "right") - 1]
     voice = np.exp(-6 * f0 * since) * np.sin(2 * np.pi * 3.3 * f0 * since)
     assert analyse(voice, RATE).measures["dsh"] > 90
+
+
+@pytest.mark.parametrize("name", ["voiced/a/voice025.flac", "svd/a/1984-a_n.flac"])
+def test_formants_on_even_harmonics_are_no_subharmonics(corpora, name):
+    audio = read_audio(corpora / name)
+    assert analyse(audio.samples, audio.rate).measures["dsh"] < 15
+
+
+def test_a_formant_that_rings_into_a_break_is_not_the_highest_pitch():
+    samples = vowel(3, RATE, f0=120, **PERFECT)
+    time = np.arange(round(0.1 * RATE)) / RATE
+    for start in (RATE, 2 * RATE):
+        samples[start : start + len(time)] = 0.3 * np.exp(-80 * time) * np.sin(2500 * time)
+    values = analyse(samples, RATE).measures
+    assert values["fhi"] < 150
+    assert values["nvb"] == 2
+
+
+@pytest.mark.parametrize("trim", range(0, 400, 100))
+def test_an_octave_jump_is_no_break_and_does_not_lose_the_pulse(trim):
+    periods = np.repeat([240, 480, 240], [200, 30, 100])
+    since = np.concatenate([np.arange(period) for period in periods])
+    samples = np.exp(-since / 40) * np.sin(since / 9)
+    voice = analyse(samples[trim:], RATE)
+    amplitudes = voice.cycles.amplitudes
+    assert np.nanmedian(amplitudes[-80:]) == pytest.approx(np.nanmedian(amplitudes[:80]), rel=0.02)
+    assert voice.measures["nvb"] == 0
+
+
+def test_cpps_does_not_depend_on_the_phase_of_a_vibrato():
+    samples = vowel(3.2, RATE, **PERFECT | {"f0": 120, "hnr_db": 30, "pitch_tremor": (5.55, 0.06)})
+    values = [analyse(samples[trim:], RATE).measures["cpps"] for trim in range(0, 4000, 1000)]
+    assert np.ptp(values) < 0.7

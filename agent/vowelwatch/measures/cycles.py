@@ -6,6 +6,7 @@ guessed from the pitch, walk along those matches, and match again where the walk
 
 from bisect import bisect
 from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
 
@@ -17,7 +18,7 @@ from vowelwatch.measures.correlation import (
     refine_peaks,
     sliding_energy,
 )
-from vowelwatch.measures.frames import RATE, frames_of, runs
+from vowelwatch.measures.frames import RATE, frames_of, median, runs
 from vowelwatch.measures.pitch import HOP, LOWEST_HZ, PitchTrack
 
 _SPREAD, _CLOSE = 1.25, 1.02
@@ -25,6 +26,9 @@ _CLEAR_MATCH = 0.9
 _NEAR = 0.1
 """A match from within this share of a period still stands."""
 _LEAST_MATCH = 0.3
+_JUMP = 1.3
+_MOMENT = 6
+"""In pitch frames."""
 _AMPLITUDE_REACH = 0.2
 _BATCH_SAMPLES = 60_000
 _MARGIN = 4 * RATE // LOWEST_HZ
@@ -43,13 +47,14 @@ class Cycles:
 
 def find_cycles(samples: Samples, pitch: PitchTrack) -> Cycles:
     """`samples` are at RATE."""
-    if not pitch.voiced.any():
+    spans = _steady_spans(pitch.f0)
+    if not spans:
         return Cycles(np.zeros(0), np.zeros(0), np.zeros(0))
     padded = np.zeros(len(samples) + 2 * _MARGIN, np.float32)
     np.subtract(samples, samples.mean(), out=padded[_MARGIN:-_MARGIN])
     stretches = [
         _Stretch(padded, pitch.times[first:stop] * RATE + _MARGIN, RATE / pitch.f0[first:stop])
-        for first, stop in runs(pitch.voiced)
+        for first, stop in spans
     ]
     guesses, expected = np.concatenate([stretch.guesses() for stretch in stretches], axis=1)
     lags, strengths = _match(padded, guesses, expected)
@@ -66,8 +71,28 @@ def find_cycles(samples: Samples, pitch: PitchTrack) -> Cycles:
     lags[astray], strengths[astray] = _match(padded, pulses[astray], expected[taken[astray]])
 
     periods = np.where(strengths > _LEAST_MATCH, lags, np.nan)
-    periods[np.cumsum([len(places) for places, _ in walks]) - 1] = np.nan
+    lasts = np.cumsum([len(places) for places, _ in walks]) - 1
+    runs_on = [stop == first for (_, stop), (first, _) in pairwise(spans)]
+    periods[lasts[~np.array([*runs_on, False])]] = np.nan
     return Cycles((pulses - _MARGIN) / RATE, periods / RATE, _amplitudes(padded, pulses, periods))
+
+
+def _steady_spans(f0: np.ndarray) -> list[tuple[int, int]]:
+    """The voiced frames, cut where the pitch jumps: a walk across a jump would lose the pulse.
+
+    A moment of high pitch beside a break is a formant ringing on, and is left out.
+    """
+    voiced = ~np.isnan(f0)
+    if not voiced.any():
+        return []
+    jumps = (np.flatnonzero(np.abs(np.diff(np.log(f0))) > np.log(_JUMP)) + 1).tolist()
+    ringing = f0 > _JUMP * median(f0[voiced])
+    return [
+        (first, stop)
+        for start, end in runs(voiced).tolist()
+        for first, stop in pairwise([start, *jumps[bisect(jumps, start) : bisect(jumps, end)], end])
+        if stop - first > _MOMENT or start < first < stop < end or not ringing[first]
+    ]
 
 
 class _Stretch:

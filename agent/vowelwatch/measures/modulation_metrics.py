@@ -58,7 +58,10 @@ _CIL_STEPS = (10 ** (_CIL_DB / 20)).astype(np.float32)
 
 
 def homogeneity(crop: np.ndarray, heights: Sequence[int], mask: int = MSH_MASK) -> Iterator[float]:
-    """MSH: the mean square, in dB², of each point less the mean of the mask round it."""
+    """MSH: the mean square, in dB², of each point less the mean of the mask round it.
+
+    It and `percentile` are each a `Metric`, with a value for each height.
+    """
     rows, columns = crop.shape
     before, after, turn, width = (mask - 1) // 2, mask // 2, columns // 2, columns + mask - 1
     padded = np.ones((rows + mask, width), np.float32)

@@ -28,7 +28,8 @@ _CLEAR_STRENGTH = 0.9
 _CLEAR_LOW_HANDICAP, _LOW_HANDICAP = 0.08, 0.3
 
 _SUBHARMONIC_LEAD = 0.05
-_CERTAIN_LEAD, _SETTLED_GLIDE = 0.006, 0.02
+_CERTAIN_LEAD, _SETTLED_GLIDE = 0.003, 0.02
+_MOST_DOUBT = 0.3
 
 _LAG, _STRENGTH, _SCORE, _PEAK = range(4)
 _NO_CANDIDATE = np.array([[WINDOW], [0], [-1], [0]])
@@ -55,8 +56,8 @@ class PitchTrack:
 def candidates(frames: Samples) -> np.ndarray:
     """For successive frames: the likeliest lags, their strengths and scores, and the frame's peak.
 
-    The shape is (frames, 4, 8). Every second frame is searched, which leaves out no cycle. Those
-    between are searched only where the pitch is in doubt or moves fast.
+    The shape is (frames, 4, 8). Every second frame is searched. Those between are searched only
+    near where the pitch is in doubt or moves fast.
     """
     searched = _search(frames[::2])
     table = searched.repeat(2, axis=0)[: len(frames)]
@@ -70,7 +71,10 @@ def candidates(frames: Samples) -> np.ndarray:
     glide = np.sqrt(lags[after, 0] / lags[before, 0])
     table[1::2, _LAG] *= glide[:, None]
     settled = certain[before] & certain[after] & (np.abs(glide - 1) < _SETTLED_GLIDE)
-    if len(due := 2 * np.flatnonzero(~settled) + 1):
+    unsettled = np.convolve(np.append(~settled, False), [True] * 3)[1:-2]
+    # Frames 20 ms apart can all miss the same part of a cycle, so much doubt is doubt everywhere.
+    unsettled |= np.count_nonzero(~settled) > _MOST_DOUBT * len(settled)
+    if len(due := 2 * np.flatnonzero(unsettled) + 1):
         table[due] = _search(frames[due])
     return table
 

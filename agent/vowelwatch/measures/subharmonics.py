@@ -14,9 +14,9 @@ from vowelwatch.measures.spectra import BIN_HZ
 _HARMONICS = np.arange(1, 14)
 _RANGE_DB = 50.0
 """Lines further below the strongest are noise."""
-_LEAST_LEAD_DB, _MOST_LEAD_DB = 4.0, 15.0
-_EVIDENCE_DB = 18.7
-"""More than one line can give."""
+_EVERY_SECOND_DB = np.array([np.inf, 14, 8, 6, 4, 3])
+_EVERY_THIRD_DB = _EVERY_SECOND_DB[:4] + 1
+"""How far all of the lowest one, two, three… such lines must stand out."""
 
 _CYCLES = 9
 _LEAST_SWINGS = np.log([[1.3], [1.03]])
@@ -40,17 +40,16 @@ def subharmonic_frames(
 def _is_tracked(spectra: np.ndarray, f0: np.ndarray) -> np.ndarray:
     """Lasting subharmonics draw the pitch track down to them, as in Praat.
 
-    Every second or third "harmonic" then stands out, where a formant would lift only one.
+    Every second or third "harmonic" then stands out, from the lowest up, where formants would
+    lift only one here and there.
     """
     hertz = np.nan_to_num(f0)[:, None] * _HARMONICS
     bins = np.minimum(np.rint(hertz / BIN_HZ).astype(int), spectra.shape[1] - 1)
     level = decibels(np.take_along_axis(spectra, bins, axis=1))
     level = np.maximum(level, level.max(axis=1, keepdims=True) - _RANGE_DB)
     lead = level[:, 1:-1] - (level[:, :-2] + level[:, 2:]) / 2
-    evidence = np.minimum(lead, _MOST_LEAD_DB) - _LEAST_LEAD_DB
-    # When the periods alternate, only the lowest lines stand out.
-    sums = np.hstack([evidence[:, 0::2].cumsum(axis=1), evidence[:, 1::3].cumsum(axis=1)])
-    return sums.max(axis=1) > _EVIDENCE_DB
+    second, third = (np.minimum.accumulate(each, axis=1) for each in (lead[:, ::2], lead[:, 1::3]))
+    return np.hstack([second > _EVERY_SECOND_DB, third > _EVERY_THIRD_DB]).max(axis=1)
 
 
 def _alternates(cycles: Cycles) -> np.ndarray:

@@ -6,14 +6,13 @@ from functools import partial
 import numpy as np
 
 from vowelwatch.block import Samples
-from vowelwatch.measures import cepstrum, modulation, pitch, spectra
+from vowelwatch.measures import cepstrum, pitch, spectra
 from vowelwatch.measures.bandwidth import WIDE_BAND_HZ, channel_bandwidth
 from vowelwatch.measures.catalogue import CATALOGUE
 from vowelwatch.measures.cycles import Cycles, find_cycles
 from vowelwatch.measures.frames import RATE, FrameAnalyser, centred
-from vowelwatch.measures.modulation_metrics import LIMITED, TUNED, ModulationMetrics
+from vowelwatch.measures.modulation_track import ModulationTrack
 from vowelwatch.measures.noise import noise_measures
-from vowelwatch.measures.overlapping import OverlappingFrames
 from vowelwatch.measures.perturbation import amplitude_measures, period_measures
 from vowelwatch.measures.subharmonics import subharmonic_frames
 from vowelwatch.measures.tremor import tremor_measures
@@ -21,7 +20,6 @@ from vowelwatch.measures.voicing import has_pitch, segment_measures, voiced_meas
 from vowelwatch.result import Values
 
 _SILENT = 1e-7
-_METRICS = ModulationMetrics(TUNED | LIMITED)
 
 # Once glibc has freed a block this large, it keeps smaller ones for reuse. Otherwise it hands each
 # batch's arrays back to the kernel, and fetching them again costs a sixth of the analysis.
@@ -41,7 +39,7 @@ class Voice:
     modulation: dict[str, np.ndarray]
     """Each tuned and each band-limited metric, every 90 ms, or 180 ms in a long vowel."""
     cpp: np.ndarray
-    """Cepstral peak prominence in dB, every 45 ms, or 90 ms in a long vowel."""
+    """Cepstral peak prominence in dB, every 45 ms."""
     spectra: np.ndarray
     """Power, 1,025 bins every 41 ms."""
 
@@ -61,15 +59,12 @@ class VoiceAnalyser:
             spectra.power_spectra, span=spectra.SPAN, hop=spectra.HOP, batch=128
         )
         self.cpp = _cepstral_frames()
-        self.modulation = OverlappingFrames(
-            _METRICS, span=modulation.FRAME, hop=modulation.HOP, batch=1
-        )
+        self.modulation = ModulationTrack()
 
     def advance(self, samples: Samples, *, final: bool = False) -> None:
         """Catch up with `samples`, the sound so far at RATE."""
-        for analyser in (self.candidates, self.spectra):
+        for analyser in (self.candidates, self.spectra, self.cpp):
             analyser.advance(samples, final=final)
-        self.cpp.advance(samples)
         self.modulation.advance(samples)
 
     def pitch_track(self, start: int, end: int) -> pitch.PitchTrack:
@@ -87,11 +82,11 @@ class VoiceAnalyser:
         track = self.pitch_track(start, end)
         cycles = find_cycles(samples[start:end], track)
         spectrum_times, power = self.spectra.within(start, end)
-        rows = self.modulation.within(samples, start, end).reshape(-1, len(_METRICS.crops))
-        metrics = dict(zip(_METRICS.crops, rows.T, strict=True))
+        metrics = self.modulation.within(samples, start, end)
         bandwidth_hz = self.bandwidth_hz(start, end)
         cepstra = self.cpp if bandwidth_hz >= cepstrum.TOP_HZ else _cepstral_frames(bandwidth_hz)
-        cpp = cepstra.within(samples, start, end)
+        cepstra.advance(samples[:end], final=True)
+        _, cpp = cepstra.within(start, end)
 
         vowel = centred(samples[start:end]) if end > start else samples[:0]
         duration_s = len(vowel) / RATE
@@ -108,9 +103,9 @@ class VoiceAnalyser:
         return Voice(vowel, bandwidth_hz, measures, track, cycles, metrics, cpp, power)
 
 
-def _cepstral_frames(bandwidth_hz: float = cepstrum.TOP_HZ) -> OverlappingFrames:
+def _cepstral_frames(bandwidth_hz: float = cepstrum.TOP_HZ) -> FrameAnalyser:
     analyse = partial(cepstrum.peak_prominence, bandwidth_hz=bandwidth_hz)
-    return OverlappingFrames(analyse, span=cepstrum.SPAN, hop=cepstrum.HOP, batch=64)
+    return FrameAnalyser(analyse, span=cepstrum.SPAN, hop=cepstrum.HOP, batch=64)
 
 
 def reportable(name: str, value: float | None, bandwidth_hz: float) -> float | None:

@@ -109,7 +109,7 @@ class Sound:
         while self._shown * modulation.HOP + modulation.FRAME <= self._length:
             start = self._shown * modulation.HOP
             frame = self.samples[start : start + modulation.FRAME]
-            (metrics,) = self._analyser.modulation.rows(self.samples, [self._shown])
+            metrics = self._analyser.modulation.row(self.samples, self._shown)
             self._shown += 1
             time_s = self.start_s + (start + len(frame) / 2) / RATE
             yield live_frame(time_s, frame, metrics, self._bandwidth_hz)
