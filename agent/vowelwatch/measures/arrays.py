@@ -10,6 +10,7 @@ from vowelwatch.block import Samples
 from vowelwatch.measures.catalogue import CATALOGUE
 from vowelwatch.measures.frames import centred
 from vowelwatch.measures.resampling import resample
+from vowelwatch.measures.threads import one_blas_thread
 from vowelwatch.measures.voice import Voice, VoiceAnalyser
 
 LOWEST_RATE, HIGHEST_RATE = 4_000, 768_000
@@ -21,6 +22,7 @@ class Measure(NamedTuple):
     unit: str
 
 
+@one_blas_thread()
 def measure(samples: ArrayLike, rate: float, extras: Iterable[str] = ()) -> dict[str, Measure]:
     """Measure all of `samples`, a mono sustained vowel at `rate` hertz, integer or float.
 
@@ -36,6 +38,7 @@ def measure(samples: ArrayLike, rate: float, extras: Iterable[str] = ()) -> dict
     return found
 
 
+@one_blas_thread()
 def analyse(samples: ArrayLike, rate: float) -> Voice:
     """Like `measure`, with the pitch track, cycles and frames behind the values."""
     if not LOWEST_RATE <= rate <= HIGHEST_RATE:
