@@ -252,7 +252,7 @@ def test_an_overflow_marks_the_gap_and_capture_goes_on(alsa, tmp_path, monkeypat
         "pyaudio.PyAudio.Stream.read = read\n"
     )
     monkeypatch.setenv("PYTHONPATH", str(tmp_path))
-    alsa.plug(noise(1))
+    alsa.plug(noise(20))
     with Microphone() as microphone:
         gaps = [next_block(microphone).after_gap for _ in range(4)]
     assert gaps == [False, True, False, False]

@@ -161,7 +161,7 @@ class Agent:
             self._screen(self._listener.finish())
 
     def tick(self, microphone: MicrophoneStatus | None = None) -> None:
-        """Call at least every second, with or without audio."""
+        """Call about every second, with or without audio."""
         now, self._has_turned = time.monotonic(), True
         if microphone is not self.microphone:
             self.microphone = microphone

@@ -25,7 +25,7 @@ from vowelwatch.settings import Settings, load_settings
 
 log = logging.getLogger(__name__)
 
-TURN_S = 1.0
+TURN_S = 1.2
 """In silence audio is taken in pieces this long, as waking up is most of what listening costs.
 A vowel that gives a result is longer, so it is noticed before it ends."""
 SOUNDING_TURN_S = 0.1

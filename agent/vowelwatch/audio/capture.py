@@ -22,7 +22,7 @@ HEADER = struct.Struct("<cI")
 """A message's kind, and the length of what follows."""
 AUDIO, GAP, INPUTS, OPENED, SOURCE, FAULT = b"A", b"G", b"I", b"O", b"S", b"F"
 
-PERIOD_S = 0.04
+PERIOD_S = 0.03
 """How often the input has new samples. Longer delays the result; shorter wakes a sound server."""
 _LOOKS_A_PERIOD = 4
 _LONGEST_HELD_S = 1.5

@@ -14,7 +14,7 @@ from vowelwatch.audio import capture
 
 # Ten seconds of audio at 48 kHz wait here while the agent analyses a vowel.
 _PIPE_BYTES = 1 << 20
-# Over a second of audio, and under the size from which each allocation maps new pages.
+# Over a turn of audio, and under the size from which each allocation maps new pages.
 _READ_BYTES = 120_000
 _REAP_S = 0.5
 
