@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 from vowelwatch import synthetic
 from vowelwatch.measures import pitch
 from vowelwatch.measures.frames import RATE, frames_of
+from vowelwatch.measures.viterbi import best_states
 
 
 @given(st.integers(1, 7), st.integers(0, 1000))
@@ -18,7 +19,7 @@ def test_the_path_is_the_best_of_all_paths(steps, seed):
         return gains[path[:-1], path[1:], range(steps)].sum()
 
     best = max(map(total, itertools.product(range(3), repeat=steps + 1)))
-    assert total(pitch._best_states(gains)) == pytest.approx(best)
+    assert total(best_states(gains)) == pytest.approx(best)
 
 
 @pytest.mark.parametrize("f0", [90, 210, 440])

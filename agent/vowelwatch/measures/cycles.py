@@ -11,18 +11,10 @@ from itertools import pairwise
 import numpy as np
 
 from vowelwatch.block import Samples
-from vowelwatch.measures.correlation import (
-    REACH,
-    normalised,
-    peak_flags,
-    refine_peaks,
-    sliding_energy,
-)
 from vowelwatch.measures.frames import RATE, frames_of, median, runs
+from vowelwatch.measures.periods import BATCH_SAMPLES, match_periods
 from vowelwatch.measures.pitch import HOP, LOWEST_HZ, PitchTrack
 
-_SPREAD, _CLOSE = 1.25, 1.02
-_CLEAR_MATCH = 0.9
 _NEAR = 0.1
 """A match from within this share of a period still stands."""
 _LEAST_MATCH = 0.3
@@ -30,7 +22,6 @@ _JUMP = 1.3
 _MOMENT = 6
 """In pitch frames."""
 _AMPLITUDE_REACH = 0.2
-_BATCH_SAMPLES = 60_000
 _MARGIN = 4 * RATE // LOWEST_HZ
 
 
@@ -57,7 +48,7 @@ def find_cycles(samples: Samples, pitch: PitchTrack) -> Cycles:
         for first, stop in spans
     ]
     guesses, expected = np.concatenate([stretch.guesses() for stretch in stretches], axis=1)
-    lags, strengths = _match(padded, guesses, expected)
+    lags, strengths = match_periods(padded, guesses, expected)
 
     walks, first = [], 0
     for stretch in stretches:
@@ -68,7 +59,7 @@ def find_cycles(samples: Samples, pitch: PitchTrack) -> Cycles:
     pulses, taken = map(np.concatenate, zip(*walks, strict=True))
     lags, strengths = lags[taken], strengths[taken]
     astray = np.flatnonzero(np.abs(pulses - guesses[taken]) > _NEAR * lags)
-    lags[astray], strengths[astray] = _match(padded, pulses[astray], expected[taken[astray]])
+    lags[astray], strengths[astray] = match_periods(padded, pulses[astray], expected[taken[astray]])
 
     periods = np.where(strengths > _LEAST_MATCH, lags, np.nan)
     lasts = np.cumsum([len(places) for places, _ in walks]) - 1
@@ -140,49 +131,6 @@ def _midpoints(places: np.ndarray) -> list[float]:
     return ((places[1:] + places[:-1]) / 2).tolist()
 
 
-def _match(
-    padded: Samples, marks: np.ndarray, expected: np.ndarray
-) -> tuple[np.ndarray, np.ndarray]:
-    """The lag at which the period round each mark recurs, and how well it does.
-
-    A clear match close to the expected lag is the best one, which spares most cycles the search.
-    """
-    lags, strengths = expected.copy(), np.zeros(len(marks))
-    due = np.arange(len(marks))
-    size = _BATCH_SAMPLES // int(expected.max(initial=1))
-    for spread in (_CLOSE, _SPREAD):
-        for first in range(0, len(due), size):
-            batch = due[first : first + size]
-            lags[batch], strengths[batch] = _search(padded, marks[batch], expected[batch], spread)
-        due = due[strengths[due] < _CLEAR_MATCH]
-    return lags, strengths
-
-
-def _search(
-    padded: Samples, marks: np.ndarray, expected: np.ndarray, spread: float
-) -> tuple[np.ndarray, np.ndarray]:
-    """The best match within that factor of each expected lag; failing any, that lag and 0."""
-    widths = np.rint(expected).astype(int)
-    starts = np.rint(marks - widths / 2).astype(int)
-    nearest = (expected / spread).astype(int) - REACH
-    counts = (expected * spread).astype(int) + 2 + REACH - nearest
-    width, shifts = widths.max(), counts.max()
-    inside = frames_of(np.array([1, 0], np.float32).repeat(width), width, 1)[width - widths]
-    windows = frames_of(padded, width, 1)[starts] * inside
-    searched = frames_of(padded, width + shifts - 1, 1)[starts + nearest]
-    matches = np.einsum("isk,ik->is", frames_of(searched, width, 1), windows)
-    entering = frames_of(padded, shifts - 1, 1)[starts + nearest + widths]
-    first = np.vecdot(searched[:, :width], searched[:, :width] * inside)
-    energy = sliding_energy(first, np.square(entering), np.square(searched[:, : shifts - 1]))
-    r = normalised(matches, np.vecdot(windows, windows), energy)
-
-    peaks = peak_flags(r) & (np.arange(shifts) < counts[:, None] - REACH)
-    best = (r * peaks)[:, REACH:-REACH].argmax(axis=1) + np.arange(REACH, r.size, shifts)
-    columns, heights = refine_peaks(r, best)
-    found = peaks.ravel()[best] & (heights > 0)
-    return np.where(found, nearest + columns, expected), heights * found
-
-
 def _amplitudes(padded: Samples, pulses: np.ndarray, periods: np.ndarray) -> np.ndarray:
     """RMS under a Hann window that reaches a fifth of the period to each side of the pulse."""
     amplitudes = np.full(len(pulses), np.nan)
@@ -191,7 +139,7 @@ def _amplitudes(padded: Samples, pulses: np.ndarray, periods: np.ndarray) -> np.
         return amplitudes
     reach = int(_AMPLITUDE_REACH * np.nanmax(periods)) + 1
     windows = frames_of(padded, 2 * reach + 1, 1)
-    for batch in np.array_split(members, 1 + len(members) * reach // _BATCH_SAMPLES):
+    for batch in np.array_split(members, 1 + len(members) * reach // BATCH_SAMPLES):
         places = np.rint(pulses[batch]).astype(int)
         offsets = np.arange(-reach, reach + 1, dtype=np.float32)
         offsets = offsets - (pulses[batch] - places).astype(np.float32)[:, None]

@@ -7,6 +7,7 @@ import numpy as np
 from vowelwatch.block import Samples
 from vowelwatch.measures.correlation import REACH, normalised_correlation, peak_flags, refine_peaks
 from vowelwatch.measures.frames import RATE, TINY, centred, frames_of
+from vowelwatch.measures.viterbi import best_states
 
 LOWEST_HZ, HIGHEST_HZ = 60, 1100
 WINDOW = 332
@@ -16,7 +17,6 @@ STEP_S = HOP / RATE
 
 _SHORTEST_LAG = RATE // HIGHEST_HZ
 _CANDIDATES = 8
-_PAIRS_AT_ONCE = 256
 _SILENCE, _VOICING = 0.03, 0.45
 _OCTAVE_COST = 0.01
 _JUMP_COST, _SWITCH_COST = 0.35 * 0.01 / STEP_S, 0.14 * 0.01 / STEP_S
@@ -153,27 +153,7 @@ def _best_path(scores: np.ndarray, octaves: np.ndarray) -> np.ndarray:
     scores = scores - scores.max(axis=0)
     gains += scores[:, 1:]
     gains[:, :, 0] += scores[:, :1]
-    return _best_states(gains)
-
-
-def _best_states(gains: np.ndarray) -> np.ndarray:
-    """Viterbi's path, given the gain of [from, to, step].
-
-    Joining the steps in pairs, and those pairs again, needs no loop over the frames.
-    """
-    states, _, steps = gains.shape
-    if steps == 1:
-        return np.array(divmod(gains.argmax(), states))
-    pairs = steps // 2
-    first, second = gains[:, :, : 2 * pairs : 2].copy(), gains[:, :, 1::2].copy()
-    parts = (np.s_[..., at : at + _PAIRS_AT_ONCE] for at in range(0, pairs, _PAIRS_AT_ONCE))
-    joined = [(first[part][:, :, None] + second[part]).max(axis=1) for part in parts]
-    ends = _best_states(np.concatenate([*joined, gains[:, :, 2 * pairs :]], axis=2))
-    each = np.arange(pairs)
-    middles = first[ends[:pairs], :, each] + second[:, ends[1 : pairs + 1], each].T
-    path = np.empty(steps + 1, int)
-    path[::2], path[1 : 2 * pairs : 2], path[-1] = ends[: pairs + 1], middles.argmax(1), ends[-1]
-    return path
+    return best_states(gains)
 
 
 def _subharmonic(ratios: np.ndarray, strengths: np.ndarray, chosen: np.ndarray) -> np.ndarray:
