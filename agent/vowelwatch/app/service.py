@@ -1,7 +1,6 @@
 """The agent as a process: its state folder, models, page, signals and main loop."""
 
 import argparse
-import ctypes
 import logging
 import time
 from collections.abc import Callable, Iterator
@@ -18,6 +17,7 @@ from vowelwatch.audio.microphone import Microphone, MicrophoneStatus
 from vowelwatch.block import Block
 from vowelwatch.delivery.state_folder import hold_state_folder
 from vowelwatch.errors import VowelwatchError
+from vowelwatch.memory import return_freed_memory
 from vowelwatch.result import Reason, Result, Subject
 from vowelwatch.screening.scoring.model import Model
 from vowelwatch.screening.scoring.screener import Screener
@@ -88,11 +88,9 @@ class Service:
         return SOUNDING_TURN_S if self.agent.sound_goes_on else 0.0
 
     def _tidy_memory(self) -> None:
-        """glibc keeps what an analysis has freed, which a small board has other uses for."""
         if self.agent.recorded != self._tidied_at and not self.agent.attentive:
             self._tidied_at = self.agent.recorded
-            if trim := getattr(ctypes.CDLL(None), "malloc_trim", None):
-                trim(0)
+            return_freed_memory()
 
     def _reload_models(self) -> None:
         try:

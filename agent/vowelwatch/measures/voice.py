@@ -17,13 +17,12 @@ from vowelwatch.measures.perturbation import amplitude_measures, period_measures
 from vowelwatch.measures.subharmonics import subharmonic_frames
 from vowelwatch.measures.tremor import tremor_measures
 from vowelwatch.measures.voicing import has_pitch, segment_measures, voiced_measures
+from vowelwatch.memory import keep_freed_arrays
 from vowelwatch.result import Values
 
 _SILENT = 1e-7
 
-# Once glibc has freed a block this large, it keeps smaller ones for reuse. Otherwise it hands each
-# batch's arrays back to the kernel, and fetching them again costs a sixth of the analysis.
-np.empty(8 << 20, np.uint8)
+keep_freed_arrays()
 
 
 @dataclass(frozen=True)

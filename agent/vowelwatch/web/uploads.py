@@ -1,7 +1,6 @@
 """Uploads wait in memory, within limits, and are analysed one at a time."""
 
 import asyncio
-import ctypes
 import io
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
@@ -9,6 +8,7 @@ from typing import BinaryIO, TypeVar
 
 from aiohttp import web
 
+from vowelwatch.memory import return_freed_memory
 from vowelwatch.web import limits
 from vowelwatch.web.replies import Refused
 
@@ -50,16 +50,10 @@ class UploadQueue:
             self._held.remove(body)
             self._held_bytes -= size
             if not self._held:
-                asyncio.get_running_loop().call_later(1, _return_memory)
+                asyncio.get_running_loop().call_later(1, return_freed_memory)
 
     def close(self) -> None:
         self._worker.shutdown(cancel_futures=True)
-
-
-def _return_memory() -> None:
-    """glibc would keep what one large upload or one burst needed, for good."""
-    if trim := getattr(ctypes.CDLL(None), "malloc_trim", None):
-        trim(0)
 
 
 async def _next_chunk(request: web.Request) -> bytes:

@@ -1,0 +1,19 @@
+"""When glibc keeps freed memory, and when it hands it back. Elsewhere neither call matters."""
+
+import ctypes
+
+import numpy as np
+
+
+def keep_freed_arrays() -> None:
+    """Once glibc has freed a block this large, it keeps smaller ones for reuse.
+
+    Otherwise it hands back each batch's arrays, and fetching them again adds a sixth to the cost.
+    """
+    np.empty(8 << 20, np.uint8)
+
+
+def return_freed_memory() -> None:
+    """glibc would keep what one vowel or upload needed for good, which a small board misses."""
+    if trim := getattr(ctypes.CDLL(None), "malloc_trim", None):
+        trim(0)
