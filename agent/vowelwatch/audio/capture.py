@@ -13,6 +13,7 @@ import sys
 import threading
 import time
 from collections.abc import Iterator
+from contextlib import suppress
 from functools import partial
 from typing import Any
 
@@ -63,6 +64,11 @@ class Parent:
 
 
 def main(wanted: str | None, exact: bool) -> None:
+    if sys.platform == "linux":
+        # Its threads only wake each other, which costs more across cores. The service forbids this,
+        # and has no sound server's thread to wake.
+        with suppress(PermissionError):
+            os.sched_setaffinity(0, {max(os.sched_getaffinity(0))})
     parent = Parent()
     try:
         _capture(parent, wanted, exact)
