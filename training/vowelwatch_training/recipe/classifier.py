@@ -17,7 +17,7 @@ _SIZE_ROUNDING = 0.3
 _REGISTER_SHARE = 0.7
 _REGISTER_SHARPNESS = 2.0
 _WEIGHT_PENALTY = 0.03
-_CHANGE_PENALTY = 0.6
+_CHANGE_PENALTY = 1.3
 _SHIFT_PENALTY = 6.0
 # Another file of the same recording must get the same score, not just a near one. A voice note
 # really is rougher, and ignoring that wholly would cost accuracy everywhere else.
