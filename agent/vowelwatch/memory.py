@@ -1,14 +1,17 @@
 """When glibc keeps freed memory, and when it hands it back. Elsewhere neither call matters."""
 
 import ctypes
+from functools import cache
 
 import numpy as np
 
 
+@cache
 def keep_freed_arrays() -> None:
     """Once glibc has freed a block this large, it keeps smaller ones for reuse.
 
     Otherwise it hands back each batch's arrays, and fetching them again adds a sixth to the cost.
+    The agent at a microphone does without, as it would hold about 4 MB more after an upload.
     """
     np.empty(8 << 20, np.uint8)
 

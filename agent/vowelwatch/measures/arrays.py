@@ -12,6 +12,7 @@ from vowelwatch.measures.frames import centred
 from vowelwatch.measures.resampling import resample
 from vowelwatch.measures.threads import one_blas_thread
 from vowelwatch.measures.voice import Voice, VoiceAnalyser
+from vowelwatch.memory import keep_freed_arrays
 
 LOWEST_RATE, HIGHEST_RATE = 4_000, 768_000
 
@@ -43,6 +44,7 @@ def analyse(samples: ArrayLike, rate: float) -> Voice:
     """Like `measure`, with the pitch track, cycles and frames behind the values."""
     if not LOWEST_RATE <= rate <= HIGHEST_RATE:
         raise ValueError(f"rate is in hertz, from {LOWEST_RATE} to {HIGHEST_RATE}, not {rate}")
+    keep_freed_arrays()
     audio = resample(_to_mono_float(samples), rate)
     return VoiceAnalyser(rate).summarise(audio, 0, len(audio))
 

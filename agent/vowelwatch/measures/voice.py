@@ -17,12 +17,9 @@ from vowelwatch.measures.perturbation import amplitude_measures, period_measures
 from vowelwatch.measures.subharmonics import subharmonic_frames
 from vowelwatch.measures.tremor import tremor_measures
 from vowelwatch.measures.voicing import has_pitch, segment_measures, voiced_measures
-from vowelwatch.memory import keep_freed_arrays
 from vowelwatch.result import Values
 
 _SILENT = 1e-7
-
-keep_freed_arrays()
 
 
 @dataclass(frozen=True)

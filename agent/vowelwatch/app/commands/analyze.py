@@ -23,6 +23,7 @@ from vowelwatch.app.output import print_result, printable
 from vowelwatch.app.subject_flags import add_subject_flags, subject_from
 from vowelwatch.errors import UsageError
 from vowelwatch.measures.extras import EXTRAS
+from vowelwatch.memory import keep_freed_arrays
 from vowelwatch.screening.scoring.screener import Screener
 from vowelwatch.settings import add_setting_flags, load_settings
 from vowelwatch.web.accuracy import accuracy_of
@@ -77,6 +78,7 @@ def run(arguments: argparse.Namespace) -> int:
     _check_usage(arguments)
     # At exit Python would search every library's objects for cycles: a sixth of a one-file run.
     atexit.register(gc.freeze)
+    keep_freed_arrays()
     settings = load_settings(arguments)
     subject = subject_from(arguments)
     inputs = find_inputs(arguments.paths, arguments.manifest, subject, settings.protocol)

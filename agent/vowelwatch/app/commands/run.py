@@ -23,6 +23,7 @@ from vowelwatch.audio.errors import AudioError
 from vowelwatch.audio.files import read_blocks
 from vowelwatch.audio.microphone import Microphone
 from vowelwatch.block import Block
+from vowelwatch.memory import keep_freed_arrays
 from vowelwatch.result import Subject
 from vowelwatch.screening.guided.protocol import Request
 from vowelwatch.settings import add_setting_flags, load_settings
@@ -67,6 +68,7 @@ def run(arguments: argparse.Namespace) -> int:
         _introduce(service.agent)
         if arguments.input:
             service.exit_with(1)
+            keep_freed_arrays()
             was_read = _replay(service, arguments.input, str(source), subject)
             service.exit_with(0 if was_read else 1)
             service.wait(until=lambda: service.agent.settled, step_s=0.05)
