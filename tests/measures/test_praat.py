@@ -24,5 +24,5 @@ def test_telephone_audio_comes_near_praats_cpps(corpora):
         - praat_measures(audio.samples, audio.rate)["cpps"]
         for _, audio in recordings(corpora, "voiced/manifest.csv", 24)
     ]
-    # Rounding noise in the empty band puts these voices 0.64 dB off.
+    # Rounding noise in the empty band would double the error, which is about 0.3 dB.
     assert np.abs(errors).mean() < 0.45
