@@ -57,10 +57,10 @@ class VoiceAnalyser:
         self.cpp = _cepstral_frames()
         self.modulation = ModulationTrack()
 
-    def advance(self, samples: Samples, *, final: bool = False) -> None:
+    def advance(self, samples: Samples) -> None:
         """Catch up with `samples`, the sound so far at RATE."""
         for analyser in (self.candidates, self.spectra, self.cpp):
-            analyser.advance(samples, final=final)
+            analyser.advance(samples)
         self.modulation.advance(samples)
 
     def pitch_track(self, start: int, end: int) -> pitch.PitchTrack:
@@ -74,7 +74,8 @@ class VoiceAnalyser:
 
     def summarise(self, samples: Samples, start: int, end: int) -> Voice:
         """The voice between two sample positions of the finished sound."""
-        self.advance(samples[:end], final=True)
+        self.candidates.advance(samples[:end], final=True)
+        self.spectra.advance(samples[:end], final=True)
         track = self.pitch_track(start, end)
         cycles = find_cycles(samples[start:end], track)
         spectrum_times, power = self.spectra.within(start, end)

@@ -88,14 +88,16 @@ def _steady_noise_beside(
     """The level of a hiss or a hum at either end: even, quieter than the vowel and unlike it."""
     if len(audible) < 2 * _NOISE_TICKS:
         return None
-    rooms = [
-        room
+    ends = [
+        end
         for end in (audible[:_NOISE_TICKS], audible[-_NOISE_TICKS:])
-        if body - (room := median(levels[end])) > 2 * _LEAST_RISE_DB
+        if body - median(levels[end]) > 2 * _LEAST_RISE_DB
         and quantile(levels[end], 0.85) - quantile(levels[end], 0.15) < _EVEN_DB
-        and foreign()[end].mean() > 0.8
     ]
-    return max(rooms, default=None)
+    if not ends:
+        return None
+    unlike = foreign()
+    return max((median(levels[end]) for end in ends if unlike[end].mean() > 0.8), default=None)
 
 
 def _longest_run(active: np.ndarray, voiced: np.ndarray) -> tuple[int, int]:
