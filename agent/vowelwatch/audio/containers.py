@@ -70,24 +70,23 @@ def _end_of_id3_tags(file: BinaryIO) -> int:
 
 
 def _complete_length(file: Window) -> int:
-    length = file.length
     head = _read_at(file, 0, 8)
     if head == b"FORMDS16":
         # In Kay's NSP a second channel may follow, which FFmpeg would play after the first.
-        return _end_of_samples(file, "<I", length)
+        return _end_of_samples(file, "<I")
     if head[:4] in _SIZE_FORMATS:
-        _end_of_samples(file, _SIZE_FORMATS[head[:4]], length)
+        _end_of_samples(file, _SIZE_FORMATS[head[:4]])
     elif head[:4] == b"RF64":
-        if int.from_bytes(_read_at(file, _RF64_SIZE_AT, 8), "little") + 8 > length:
+        if int.from_bytes(_read_at(file, _RF64_SIZE_AT, 8), "little") + 8 > file.length:
             raise cut_off()
-    elif (head[4:] == b"ftyp" and _ends_inside_mp4_box(file, length)) or (
-        head[:4] == b"OggS" and _ends_inside_ogg_page(file, length)
+    elif (head[4:] == b"ftyp" and _ends_inside_mp4_box(file)) or (
+        head[:4] == b"OggS" and _ends_inside_ogg_page(file)
     ):
         raise cut_off()
-    return length
+    return file.length
 
 
-def _end_of_samples(file: Window, size_format: str, length: int) -> int:
+def _end_of_samples(file: Window, size_format: str) -> int:
     position = 12
     for _ in range(_MAX_CHUNKS):
         header = _read_at(file, position, 8)
@@ -96,14 +95,14 @@ def _end_of_samples(file: Window, size_format: str, length: int) -> int:
         (size,) = struct.unpack(size_format, header[4:])
         position += 8 + size
         if header[:4] in _SAMPLE_CHUNKS:
-            if position > length + _MISCOUNTED_BYTES and size < _PLACEHOLDER_SIZE:
+            if position > file.length + _MISCOUNTED_BYTES and size < _PLACEHOLDER_SIZE:
                 raise cut_off()
-            return min(position, length)
+            return min(position, file.length)
         position += size % 2
-    return length
+    return file.length
 
 
-def _ends_inside_mp4_box(file: Window, length: int) -> bool:
+def _ends_inside_mp4_box(file: Window) -> bool:
     position = 0
     for _ in range(_MAX_CHUNKS):
         header = _read_at(file, position, 8)
@@ -112,13 +111,13 @@ def _ends_inside_mp4_box(file: Window, length: int) -> bool:
         if size < 8:
             break
         position += size
-        if position > length:
+        if position > file.length:
             return header[4:] in (b"moov", b"moof", b"mdat")
     return False
 
 
-def _ends_inside_ogg_page(file: Window, length: int) -> bool:
-    tail = _read_at(file, max(0, length - _OGG_LONGEST_PAGE), _OGG_LONGEST_PAGE)
+def _ends_inside_ogg_page(file: Window) -> bool:
+    tail = _read_at(file, max(0, file.length - _OGG_LONGEST_PAGE), _OGG_LONGEST_PAGE)
     page = tail[tail.rfind(b"OggS\0") :]
     if len(page) < _OGG_HEADER:
         return True

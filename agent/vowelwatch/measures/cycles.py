@@ -47,13 +47,14 @@ def find_cycles(samples: Samples, pitch: PitchTrack) -> Cycles:
         _Stretch(padded, pitch.times[first:stop] * RATE + _MARGIN, RATE / pitch.f0[first:stop])
         for first, stop in spans
     ]
-    guesses, expected = np.concatenate([stretch.guesses() for stretch in stretches], axis=1)
+    guesses = np.concatenate([stretch.guesses for stretch in stretches])
+    expected = np.concatenate([stretch.expected for stretch in stretches])
     lags, strengths = match_periods(padded, guesses, expected)
 
     walks, first = [], 0
     for stretch in stretches:
-        own = slice(first, first + stretch.count)
-        places, nearest = stretch.walk(guesses[own], lags[own])
+        own = slice(first, first + len(stretch.guesses))
+        places, nearest = stretch.walk(lags[own])
         walks.append((places, nearest + first))
         first = own.stop
     pulses, taken = map(np.concatenate, zip(*walks, strict=True))
@@ -90,7 +91,6 @@ class _Stretch:
     """The pulses of one voiced stretch, in samples, outward from the peak at its middle."""
 
     def __init__(self, padded: Samples, centres: np.ndarray, periods: np.ndarray) -> None:
-        self._centres, self._periods = centres, periods
         self._start = float(max(centres[0] - HOP / 2, _MARGIN + periods[0] / 2))
         self._end = float(min(centres[-1] + HOP / 2, len(padded) - _MARGIN - periods[-1] / 2))
         period = periods[len(periods) // 2]
@@ -100,25 +100,23 @@ class _Stretch:
         edges = centres[0] + HOP * (np.arange(len(periods) + 1) - 0.5)
         phase = np.concatenate(([0], np.cumsum(HOP / periods)))
         first_phase = np.interp(self._anchor, edges, phase) % 1
-        self._guesses = np.interp(np.arange(first_phase, max(phase[-1], 1), 1), phase, edges)
-        self.count = len(self._guesses)
+        self.guesses = np.interp(np.arange(first_phase, max(phase[-1], 1), 1), phase, edges)
+        """Where the pitch alone puts the pulses."""
+        self.expected = np.interp(self.guesses, centres, periods)
+        """The period that it expects at each."""
 
-    def guesses(self) -> tuple[np.ndarray, np.ndarray]:
-        """Where the pitch alone puts the pulses, and the period that it expects at each."""
-        return self._guesses, np.interp(self._guesses, self._centres, self._periods)
-
-    def walk(self, marks: np.ndarray, lags: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    def walk(self, lags: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """Step from the anchor both ways, each time by the lag measured nearest to that place.
 
         Gives the pulses, and for each the index of the lag that leads on from it.
         """
         steps, taken = lags.tolist(), []
-        borders, place = _midpoints(marks + lags), self._anchor
+        borders, place = _midpoints(self.guesses + lags), self._anchor
         while (earlier := place - steps[step := bisect(borders, place)]) >= self._start:
             place = earlier
             taken.append(step)
         taken.reverse()
-        first, borders, place = place, _midpoints(marks), self._anchor
+        first, borders, place = place, _midpoints(self.guesses), self._anchor
         while True:
             taken.append(step := bisect(borders, place))
             if (place := place + steps[step]) > self._end:
