@@ -8,7 +8,7 @@ import numpy as np
 
 from vowelwatch.audio.block import Samples
 from vowelwatch.measures.correlation import vertex
-from vowelwatch.measures.frames import RATE, TINY, decibels
+from vowelwatch.measures.frames import RATE, TINY, decibels, means
 from vowelwatch.measures.spectra import power
 
 _LENGTH = 2500
@@ -78,7 +78,7 @@ def _power_cepstra(frames: Samples, starts: tuple[int, ...], bandwidth_hz: float
     """Of a window at each start within each frame. The shape is (starts, frames, 513)."""
     emphasised = frames[:, :-1] * -_decay(RATE)
     emphasised += frames[:, 1:]
-    emphasised -= emphasised.mean(axis=1, keepdims=True)
+    emphasised -= means(emphasised)
     windows = np.empty((len(starts), len(frames), _SIZE), np.float32)
     windows[..., _LENGTH:] = 0
     for start, padded in zip(starts, windows, strict=True):
@@ -89,8 +89,9 @@ def _power_cepstra(frames: Samples, starts: tuple[int, ...], bandwidth_hz: float
         edge = round(_BEFORE_EDGE * bandwidth_hz / TOP_HZ * _BINS)
         spectra = np.pad(spectra[:, :edge], ((0, 0), (0, _BINS - edge)), "symmetric")
     # Scaling by the mean makes the result free of gain.
-    spectra /= spectra.mean(axis=1, keepdims=True) + TINY
-    cepstra = np.fft.irfft(np.log(spectra + _FLOOR).astype(np.complex64))[:, :_BINS] ** 2
+    spectra /= means(spectra) + TINY
+    spectra += _FLOOR
+    cepstra = np.fft.irfft(np.log(spectra, out=spectra).astype(np.complex64))[:, :_BINS] ** 2
     return cepstra.reshape(len(starts), -1, _BINS)
 
 

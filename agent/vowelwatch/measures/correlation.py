@@ -20,14 +20,15 @@ _TO_FINE = np.linalg.solve(
 
 def normalised_correlation(frames: np.ndarray, width: int) -> np.ndarray:
     """For each row, r of its first `width` samples with it, at every shift where they fit whole."""
-    shifts = frames.shape[1] - width + 1
-    size = _fast_size(frames.shape[1])
-    product = spectrum(frames[:, :width], size)
-    np.conjugate(product, out=product)
-    product *= spectrum(frames, size)
+    count, length = frames.shape
+    shifts, size = length - width + 1, _fast_size(length)
+    padded = np.zeros((2, count, size), np.float32)
+    padded[0, :, :length], padded[1, :, :width] = frames, frames[:, :width]
+    product, window = np.fft.rfft(padded, norm="ortho")
+    product *= np.conjugate(window, out=window)
     matches = np.fft.irfft(product, size, norm="ortho")[:, :shifts]
     squares = np.square(frames)
-    own = squares[:, :width].sum(axis=1)
+    own = np.vecdot(frames[:, :width], frames[:, :width])
     energy = sliding_energy(own, squares[:, width:], squares[:, : shifts - 1])
     return normalised(matches, own / size, energy)
 

@@ -11,7 +11,7 @@ from itertools import pairwise
 import numpy as np
 
 from vowelwatch.audio.block import Samples
-from vowelwatch.measures.frames import RATE, frames_of, median, runs
+from vowelwatch.measures.frames import RATE, frames_of, means, median, runs
 from vowelwatch.measures.periods import BATCH_SAMPLES, match_periods
 from vowelwatch.measures.pitch import HOP, LOWEST_HZ, PitchTrack
 
@@ -48,7 +48,7 @@ def find_cycles(samples: Samples, pitch: PitchTrack) -> Cycles:
     if not spans:
         return Cycles(np.zeros(0), np.zeros(0), np.zeros(0))
     padded = np.zeros(len(samples) + 2 * _MARGIN, np.float32)
-    np.subtract(samples, samples.mean(), out=padded[_MARGIN:-_MARGIN])
+    np.subtract(samples, means(samples), out=padded[_MARGIN:-_MARGIN])
     stretches = [
         _Stretch(padded, pitch.times[first:stop] * RATE + _MARGIN, RATE / pitch.f0[first:stop])
         for first, stop in spans

@@ -43,13 +43,13 @@ class FilterBank:
         self._to_bands = _Magnitudes(_CHANNELS, bands / _CHANNELS, gains)
 
     def envelopes(self, frames: Samples) -> np.ndarray:
-        """Shape (frames, steps, rows), of scaled frames at RATE."""
+        """Shape (frames, steps, rows), of up to BATCH scaled frames at RATE."""
         count, length = frames.shape
-        padded = np.zeros((count, self._turns * _CHANNELS), np.float32)
-        np.multiply(frames, self._window, out=padded[:, :length])
-        # Each frame has its own products, so that not even rounding depends on the batch.
-        phases = padded.reshape(count, 1, -1, _CHANNELS).transpose(0, 3, 1, 2).copy()
-        return self._to_bands((phases @ self._weights)[:, :, 0])
+        # The product is always of a whole batch, so that not even rounding depends on the count.
+        padded = np.zeros((BATCH, self._turns * _CHANNELS), np.float32)
+        np.multiply(frames, self._window, out=padded[:count, :length])
+        phases = padded.reshape(BATCH, -1, _CHANNELS).transpose(2, 0, 1).copy()
+        return self._to_bands((phases @ self._weights).transpose(1, 0, 2)[:count])
 
 
 def magnitudes(envelopes: np.ndarray, columns: int, points: int | None = None) -> np.ndarray:

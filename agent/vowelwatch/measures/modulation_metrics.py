@@ -7,6 +7,7 @@ from functools import cache, partial
 from typing import NamedTuple
 
 import numpy as np
+from numpy.lib.stride_tricks import as_strided
 
 from vowelwatch.audio.block import Samples
 from vowelwatch.measures.frames import RATE, centred
@@ -60,35 +61,36 @@ _CIL_DB = np.arange(-120, 11)
 _CIL_STEPS = (10 ** (_CIL_DB / 20)).astype(np.float32)
 
 
-def homogeneity(crop: np.ndarray, heights: Sequence[int], mask: int = MSH_MASK) -> Iterator[float]:
-    """MSH: the mean square, in dB², of each point less the mean of the mask round it.
-
-    `crop` is of one frame, and there is a value for its lowest rows at each height.
-    """
-    rows, columns = crop.shape
+def homogeneity(
+    crops: np.ndarray, heights: Sequence[int], mask: int = MSH_MASK
+) -> Iterator[np.ndarray]:
+    """MSH: the mean square, in dB², of each point less the mean of the mask round it."""
+    count, rows, columns = crops.shape
     before, after, turn, width = (mask - 1) // 2, mask // 2, columns // 2, columns + mask - 1
-    padded = np.ones((rows + mask, width), np.float32)
-    inside = padded[before : before + rows, before : before + columns]
-    inside[:, :turn], inside[:, turn:] = crop[:, columns - turn :], crop[:, : columns - turn]
+    split = columns - turn
+    padded = np.ones((count, rows + mask, width), np.float32)
+    inside = padded[:, before : before + rows, before : before + columns]
+    inside[..., :turn], inside[..., turn:] = crops[..., split:], crops[..., :split]
     # As one flat array, every step below is a single contiguous pass.
     level = padded.ravel()
     level += _FLOOR
     np.log2(level, out=level)
     across = _running_sum(level, mask, 1)
-    excess = level[before * (width + 1) :][: rows * width] * -(mask**2)
-    excess += _running_sum(across, mask, width)[: rows * width]
-    excess = excess.reshape(rows, width)
-    excess[:, columns:] = 0
+    masked = _running_sum(across, mask, width)
+    level *= -(mask**2)
+    level[before * (width + 1) :][: len(masked)] += masked
+    totals = np.vecdot(inside, inside).cumsum(axis=1)
     for height in heights:
-        body = excess[:height]
-        total = float(np.vdot(body, body))
+        total = totals[:, height - 1]
         if height < rows:
             # A lower crop differs only in its top rows, whose masks no longer reach beyond it.
-            edge = body[-after:, :columns]
-            beyond = across[(before + height) * width :][: after * width].reshape(after, width)
-            mended = edge - _triangle(after)[-len(edge) :] @ beyond[:, :columns]
-            total += float(np.vdot(mended, mended) - np.vdot(edge, edge))
-        yield total / (height * columns) * (_DB_PER_DOUBLING / mask**2) ** 2
+            edge = inside[:, max(0, height - after) : height]
+            beyond = as_strided(
+                across[(before + height) * width :], (count, after, columns), padded.strides
+            )
+            mended = edge - _triangle(after)[-edge.shape[1] :] @ beyond
+            total = total + np.vecdot(mended + edge, mended - edge).sum(axis=1)
+        yield total * ((_DB_PER_DOUBLING / mask**2) ** 2 / (height * columns))
 
 
 @cache
@@ -101,14 +103,15 @@ def _running_sum(values: np.ndarray, count: int, step: int) -> np.ndarray:
     if count == 1:
         return values
     if count % 2:
-        return _running_sum(values, count - 1, step)[:-step] + values[(count - 1) * step :]
-    halves, shift = _running_sum(values, count // 2, step), count // 2 * step
-    return halves[:-shift] + halves[shift:]
+        sums = _running_sum(values, count - 1, step)[:-step]
+        sums += values[(count - 1) * step :]
+        return sums
+    return _running_sum(values[:-step] + values[step:], count // 2, 2 * step)
 
 
 def intersection_level(points: np.ndarray) -> np.ndarray:
     """CIL: the level in dB with as many of a row's points above as below; the median, coarsely."""
-    below = np.array([np.sort(row).searchsorted(_CIL_STEPS) for row in points])
+    below = np.array([row.searchsorted(_CIL_STEPS) for row in np.sort(points)])
     surplus = points.shape[1] - below[:, 1:] - below[:, :-1]
     step = (surplus[:, :-1] > 0).sum(axis=1)
     return _CIL_DB[step + 1] - 0.5 * (surplus[np.arange(len(step)), step] < 0)
@@ -140,13 +143,8 @@ def _of_points(metric: Callable[[np.ndarray], np.ndarray]) -> Metric:
     return lambda crops, heights: (metric(crops[:, :h].reshape(len(crops), -1)) for h in heights)
 
 
-def _homogeneities(crops: np.ndarray, heights: Sequence[int], mask: int = MSH_MASK) -> np.ndarray:
-    # Frame by frame, its many passes stay within the processor's cache.
-    return np.array([[*homogeneity(crop, heights, mask)] for crop in crops]).T
-
-
 METRICS: dict[str, Metric] = {
-    "msh": _homogeneities,
+    "msh": homogeneity,
     "cil": _of_points(intersection_level),
     "rala": _of_points(ratio_above_average),
     **{f"msp{each}": _of_points(partial(percentile, percent=each)) for each in (25, 75, 95)},
@@ -180,7 +178,7 @@ class ModulationMetrics:
         self.crops = dict(crops)
         self._scale_frames = scale_frames
         self._rows = max(crop.rows.stop for crop in crops.values())
-        self._metrics = METRICS | {"msh": partial(_homogeneities, mask=mask)}
+        self._metrics = METRICS | {"msh": partial(homogeneity, mask=mask)}
         self._plan: _Plan = defaultdict(lambda: defaultdict(dict))
         for place, (name, crop) in enumerate(crops.items()):
             metric, columns, rows = name.partition("_")[0], crop.columns.stop, crop.rows

@@ -18,9 +18,8 @@ _WINDOW = (_HANN * np.sqrt(2 / np.sum(_HANN**2))).astype(np.float32)
 
 def power(frames: np.ndarray, size: int, count: int | None = None) -> np.ndarray:
     """The first `count` bins of each row's power spectrum, zero-padded to `size` points."""
-    bins = spectrum(frames, size)[:, :count]
-    parts = np.square(bins.view(bins.real.dtype))
-    return parts[:, ::2] + parts[:, 1::2]
+    sizes = np.abs(spectrum(frames, size)[:, :count])
+    return np.square(sizes, out=sizes)
 
 
 def power_spectra(frames: Samples) -> np.ndarray:

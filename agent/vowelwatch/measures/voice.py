@@ -82,7 +82,7 @@ def _measures(vowel: VowelAnalysis) -> Values:
 
 def _cepstral_frames(bandwidth_hz: float = cepstrum.TOP_HZ) -> FrameAnalyser:
     analyse = partial(cepstrum.peak_prominence, bandwidth_hz=bandwidth_hz)
-    return FrameAnalyser(analyse, span=cepstrum.SPAN, hop=cepstrum.HOP, batch=32)
+    return FrameAnalyser(analyse, span=cepstrum.SPAN, hop=cepstrum.HOP, batch=48)
 
 
 def reportable(name: str, value: float | None, bandwidth_hz: float) -> float | None:

@@ -5,6 +5,7 @@ from collections import deque
 import numpy as np
 
 from vowelwatch.audio.block import Block, Samples
+from vowelwatch.measures.frames import centred
 from vowelwatch.result import Reason
 from vowelwatch.segmentation.take import CLIPPED, TOO_NOISY, TOO_QUIET
 
@@ -31,7 +32,7 @@ def objection(level_db: float, snr_db: float | None, clipped: float) -> Reason |
 
 def _piled_up(samples: np.ndarray) -> float:
     """The clipped fraction as the histogram shows it, once resampling has rippled the flat tops."""
-    sample = samples[::3] - samples[::3].mean()
+    sample = centred(samples[::3].copy())
     excess = 0.0
     for side in (sample, -sample):
         if (top := side.max()) <= 0:
@@ -58,12 +59,13 @@ class ClipMeter:
         samples = block.samples
         if not len(samples):
             return
-        sizes = np.abs(samples)
-        if sizes.max() >= _LOWEST_CEILING:
+        if (peak := max(samples.max(), -samples.min())) >= _LOWEST_CEILING:
             # A flat top is clipping at any level, as when the gain was lowered afterwards.
-            flat = samples == np.concatenate([self._last, samples[:-1]])
-            found = np.flatnonzero((sizes >= _FULL_SCALE) | (flat & (sizes >= _LOWEST_CEILING)))
-            if len(found):
+            suspect = np.concatenate([samples[:1] == self._last, samples[1:] == samples[:-1]])
+            if peak >= _FULL_SCALE:
+                suspect |= np.abs(samples) >= _FULL_SCALE
+            found = suspect.nonzero()[0]
+            if len(found := found[np.abs(samples[found]) >= _LOWEST_CEILING]):
                 self._suspects.append((found + self._count, samples[found]))
         self._count += len(samples)
         self._last = samples[-1:].copy()
