@@ -1,7 +1,7 @@
 """The one way from audio to a result, for the commands, the service, training and the API."""
 
 import dataclasses
-from collections.abc import Callable, Collection, Iterable
+from collections.abc import Collection, Iterable
 from typing import NamedTuple
 
 from msgspec.structs import replace
@@ -15,7 +15,7 @@ from vowelwatch.protocols.guide.session import Request
 from vowelwatch.protocols.protocol import Parts, Protocol, Visit
 from vowelwatch.protocols.takes import TAKES_DISAGREE, disagree, typical_measures
 from vowelwatch.result import Reason, Result, Subject, TakeSummary, Values
-from vowelwatch.segmentation.live import LiveFrame
+from vowelwatch.segmentation.live import OnLive
 from vowelwatch.segmentation.take import Take
 from vowelwatch.settings import Settings
 
@@ -70,7 +70,7 @@ class Pipeline:
         settings: Settings,
         *,
         source: str = "microphone",
-        on_live: Callable[[LiveFrame], None] | None = None,
+        on_live: OnLive | None = None,
         keep_audio: bool = False,
     ) -> Guide:
         """A guide that prompts for the parts, and ends with their result."""

@@ -78,7 +78,7 @@ def assert_labelled_right(result):
 
 def test_one_vowel_goes_from_the_room_check_to_a_result(screener):
     frames = []
-    guide = started(screener, on_live=frames.append)
+    guide = started(screener, on_live=frames.extend)
     result, views = speak(guide, procedure([vowel("a", seconds=3.5)]))
     assert changes(view.state for view in views) == ["checking", "prompting", "recording", "done"]
     progress = [view.progress for view in views]

@@ -45,7 +45,7 @@ def test_neither_block_size_nor_live_frames_change_a_take(block, live):
 
 def test_a_long_vowels_metrics_are_those_of_its_live_frames():
     frames = []
-    (take,) = heard(vowel(6, RATE), on_live=frames.append)
+    (take,) = heard(vowel(6, RATE), on_live=frames.extend)
     live = np.mean([frame.rala for frame in frames[:-2]])
     assert take.voice.measures["rala"] == pytest.approx(live, rel=0.02)
 
@@ -56,7 +56,7 @@ def test_a_take_comes_within_half_a_second_of_the_vowels_end():
 
 def test_live_frames_come_every_hop_and_only_during_the_vowel():
     frames = []
-    heard(VOWEL, silence(1), room_tone(2, RATE, -20), on_live=frames.append)
+    heard(VOWEL, silence(1), room_tone(2, RATE, -20), on_live=frames.extend)
     times = np.array([frame.time_s for frame in frames])
     assert 1 < times[0] < 1.6
     assert 3.8 < times[-1] < 4.1

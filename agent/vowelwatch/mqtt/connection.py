@@ -145,16 +145,21 @@ class Connection:
         size = len(topic.encode()) + len(payload) + _PUBLISH_HEADER_BYTES
         return size <= self.capabilities.max_packet_bytes
 
-    def publish(
-        self, topic: str, payload: bytes, qos: int = 1, *, retain: bool = False
-    ) -> int | None:
+    def publish(self, topic: str, payload: bytes, *, retain: bool = False) -> int | None:
         """Return the message id that the broker's `Ack` will have, or None if none will come."""
-        qos, size = qos * self.capabilities.acknowledges, len(topic) + len(payload)
+        qos, size = int(self.capabilities.acknowledges), len(topic) + len(payload)
         sent = self._client.publish(topic, payload, qos, retain and self.capabilities.retains)
         if qos:
             return self._expect(sent.mid, sent.rc, size)
         self._largest_qos_0 = max(self._largest_qos_0, size)
         return None
+
+    def cast(self, topic: str, payloads: list[bytes], *, retain: bool = False) -> None:
+        """At QoS 0, or not at all if the network is behind: the next ones will come soon."""
+        payloads = [payload for payload in payloads if self.fits(topic, payload)]
+        if payloads and self._socket and not self.congested:
+            self._client.publish_together(topic, payloads, retain and self.capabilities.retains)
+            self._largest_qos_0 = max(self._largest_qos_0, len(topic) + max(map(len, payloads)))
 
     def subscribe(self, topic: str, *, retained: bool = False) -> int:
         """With `retained`, the broker first sends what it holds. Messages keep their flag."""

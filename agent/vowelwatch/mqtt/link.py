@@ -120,12 +120,10 @@ class Link:
         self._changed = True
         self.wake()
 
-    def publish_live(self, payload: bytes) -> None:
+    def publish_live(self, payloads: list[bytes]) -> None:
         if self._connected:
-            self._live.append(payload)
-            # Behind another frame, it goes out in the same turn.
-            if len(self._live) == 1:
-                self.wake()
+            self._live.extend(payloads)
+            self.wake()
 
     def close(self) -> None:
         """A thread that is stuck connecting is left behind, as it has nothing to lose."""
@@ -197,8 +195,8 @@ class Link:
         self._last_info, self._health_at = b"", -math.inf
 
     def _turn(self, connection: Connection) -> None:
-        while self._live:
-            self._cast(connection, "live", self._live.popleft())
+        frames = [self._live.popleft() for _ in range(len(self._live))]
+        connection.cast(f"{self._base}/live", frames)
         was_settled = self._outbox.settled
         self._outbox.send(connection)
         self._changed |= self._outbox.settled and not was_settled
@@ -268,20 +266,12 @@ class Link:
         self._report_info()
         # Whoever sees `health` may send a request, so the subscription goes first.
         self._messenger.send(connection)
-        self._cast(connection, "health", self._health(), retain=True)
+        connection.cast(f"{self._base}/health", [self._health()], retain=True)
 
     def _report_info(self) -> None:
         if (info := self._info()) != self._last_info:
             self._last_info = info
             self._messenger.state(f"{self._base}/info", info)
-
-    def _cast(
-        self, connection: Connection, name: str, payload: bytes, *, retain: bool = False
-    ) -> None:
-        """At QoS 0, or not at all: the next one will come soon."""
-        topic = f"{self._base}/{name}"
-        if not connection.congested and connection.fits(topic, payload):
-            connection.publish(topic, payload, qos=0, retain=retain)
 
     def _take_leave(self, connection: Connection) -> None:
         self._tend()

@@ -1,7 +1,7 @@
 """What is published for each 90 ms of a vowel while it lasts."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Callable
 
 import numpy as np
 from msgspec import Struct
@@ -28,28 +28,31 @@ class LiveFrame(Struct, frozen=True):
     msp95: float | None
 
 
+OnLive = Callable[[list[LiveFrame]], None]
+"""Gets the frames that are new, in order."""
+
+
 def live_frames(
     samples: Samples, start_s: float, due: range, analyser: VoiceAnalyser, bandwidth_hz: float
-) -> Iterator[LiveFrame]:
+) -> list[LiveFrame]:
     """For those modulation frames of a sound, from the transforms that its measures need anyway."""
     analyser.spectra.advance(samples, final=True)
     power = analyser.spectra.within(0, len(samples))[1]
     middles = [index * HOP + FRAME // 2 for index in due]
     pitches = spectral_pitch(power[[round(middle / spectra.HOP) - 1 for middle in middles]])
     levels = np.sort(tick_levels(frames_of(samples, FRAME, HOP)[due.start : due.stop]))
-    for middle, f0, level_db, metrics in zip(
-        middles,
-        pitches.tolist(),
-        levels[:, levels.shape[1] // 2].tolist(),
-        analyser.modulation.rows(samples, due).tolist(),
-        strict=True,
-    ):
-        yield LiveFrame(
-            time_s=round(start_s + middle / RATE, 3),
-            level_db=round(level_db, 1),
-            f0=None if math.isnan(f0) else round(f0, 1),
-            **{
-                name: reportable(name, value, bandwidth_hz)
-                for name, value in zip(TUNED, metrics, strict=False)
-            },
+    return [
+        LiveFrame(
+            round(start_s + middle / RATE, 3),
+            round(level_db, 1),
+            None if math.isnan(f0) else round(f0, 1),
+            *(reportable(*named, bandwidth_hz) for named in zip(TUNED, metrics, strict=False)),
         )
+        for middle, f0, level_db, metrics in zip(
+            middles,
+            pitches.tolist(),
+            levels[:, levels.shape[1] // 2].tolist(),
+            analyser.modulation.rows(samples, due).tolist(),
+            strict=True,
+        )
+    ]

@@ -1,7 +1,5 @@
 """Cuts a stream into labelled segments. Microphone, files and training all pass here."""
 
-from collections.abc import Callable
-
 import numpy as np
 
 from vowelwatch.audio.block import Block, Samples
@@ -16,7 +14,7 @@ from vowelwatch.segmentation.cutting import (
 from vowelwatch.segmentation.endpoints import is_even
 from vowelwatch.segmentation.gate import SILENCE_DB, TICK, TICK_S, Gate, levels_of
 from vowelwatch.segmentation.labeller import SPEECH, Labeller, shipped_labeller
-from vowelwatch.segmentation.live import LiveFrame
+from vowelwatch.segmentation.live import OnLive
 from vowelwatch.segmentation.quality import ClipMeter
 from vowelwatch.segmentation.segment import Segment
 from vowelwatch.segmentation.sound import Sound
@@ -25,6 +23,8 @@ _FIRST_LOOK_TICKS, _LOOK_TICKS = 25, 50
 _FEWER_LOOKS = 5
 """Unhurried, it takes one look in this many."""
 _LIVE_BREAK_TICKS = 4
+_LIVE_TOGETHER = 2
+"""A pair of frames costs a third less than the two alone, and is at most a block late."""
 _PEAKS_DB = 4.0
 _DRONE_FRAMES = 36
 _DRONE_DOUBT = 0.2
@@ -46,7 +46,7 @@ class Segmenter:
         asked: bool = False,
         speech: bool = False,
         unhurried: bool = False,
-        on_live: Callable[[LiveFrame], None] | None = None,
+        on_live: OnLive | None = None,
         labeller: Labeller | None = None,
     ) -> None:
         self.level_db: float | None = None
@@ -133,7 +133,7 @@ class Segmenter:
         else:
             for tick, level in zip(ticks, levels, strict=True):
                 segments += self._tick(stream, tick, level)
-        self._show_live()
+        self._show_live(_LIVE_TOGETHER)
         # A level counts if it lasts for two ticks, which a click does not.
         lasting = map(min, [self._last_db, *levels], levels)
         self.loudest_db, self._last_db = max(self.loudest_db, *lasting), levels[-1]
@@ -184,10 +184,9 @@ class Segmenter:
             sound.advance()
         return segments
 
-    def _show_live(self) -> None:
-        if self._on_live and self._sound:
-            for frame in self._sound.live_frames():
-                self._on_live(frame)
+    def _show_live(self, fewest: int = 1) -> None:
+        if self._on_live and self._sound and (frames := self._sound.live_frames(fewest)):
+            self._on_live(frames)
 
     def _holds_voice(self, sound: Sound) -> bool:
         wanted = sound.labels.probabilities[-_DRONE_FRAMES:, : SPEECH + self.wants_speech]

@@ -1,7 +1,6 @@
 """One sound, from the gate's opening to its closing, cut into segments as it is labelled."""
 
 from collections import deque
-from collections.abc import Iterable
 
 import numpy as np
 
@@ -123,12 +122,12 @@ class Sound:
         """Every frame that is whole by now belongs to a vowel, and is to be shown."""
         self._due = (self._length - modulation.FRAME) // modulation.HOP + 1
 
-    def live_frames(self) -> Iterable[LiveFrame]:
-        """Those marked and not yet shown. Take them before the next look."""
-        due, self._due = range(self._shown, self._due), 0
-        if not due:
-            return ()
-        self._shown = due.stop
+    def live_frames(self, fewest: int) -> list[LiveFrame]:
+        """Those marked and not yet shown, if there are that many. Take all before the next look."""
+        due = range(self._shown, self._due)
+        if len(due) < fewest:
+            return []
+        self._shown, self._due = due.stop, 0
         if not self._live_bandwidth_hz:
             self._live_bandwidth_hz = self._analyser.bandwidth_hz(0, self._labelled)
         return live_frames(self.samples, self.start_s, due, self._analyser, self._live_bandwidth_hz)

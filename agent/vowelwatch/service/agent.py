@@ -24,7 +24,7 @@ from vowelwatch.protocols.registry import PROTOCOLS
 from vowelwatch.reporting.monitoring.activity import ActivityMeter
 from vowelwatch.reporting.sound_level import with_spl
 from vowelwatch.result import DISCLAIMER, MEASURES_VERSION, Reason, Result, Subject, utc_now
-from vowelwatch.segmentation.live import LiveFrame
+from vowelwatch.segmentation.live import LiveFrame, OnLive
 from vowelwatch.segmentation.segment import Segment
 from vowelwatch.segmentation.segmenter import Segmenter
 from vowelwatch.service.clock import clock_synced, trusted_time
@@ -87,7 +87,7 @@ class Agent:
         self._records = True
         self.guide_view = self._guide.view
         self.link = self._new_link() if settings.broker else None
-        # Live frames double the cost of a vowel, and only a broker can pass them on.
+        # Live frames add half to the cost of a vowel, and only a broker can pass them on.
         self._on_live = self._publish_live if self.link else None
 
     def __enter__(self) -> Self:
@@ -145,7 +145,7 @@ class Agent:
         """Every result is delivered, or the broker has said that nobody subscribes."""
         return self.link is None or (self.all_stored and self.link.settled)
 
-    def new_guide(self, on_live: Callable[[LiveFrame], None] | None = None) -> Guide:
+    def new_guide(self, on_live: OnLive | None = None) -> Guide:
         return self.pipeline.guide(self.settings, source=self._source, on_live=on_live)
 
     def start(
@@ -320,9 +320,9 @@ class Agent:
         else:
             self.faults.clear("output")
 
-    def _publish_live(self, frame: LiveFrame) -> None:
+    def _publish_live(self, frames: list[LiveFrame]) -> None:
         if self.link:
-            self.link.publish_live(msgspec.json.encode(frame))
+            self.link.publish_live([*map(msgspec.json.encode, frames)])
 
     def _state_changed(self) -> None:
         if self.link:

@@ -1,7 +1,6 @@
 """Hears a speaker's answer to each prompt: a held vowel, or a reading."""
 
 from collections import deque
-from collections.abc import Callable
 
 import numpy as np
 
@@ -12,7 +11,7 @@ from vowelwatch.protocols.tasks import Task
 from vowelwatch.result import Reason
 from vowelwatch.segmentation.gate import SILENCE_DB, tick_levels
 from vowelwatch.segmentation.labeller import OTHER
-from vowelwatch.segmentation.live import LiveFrame
+from vowelwatch.segmentation.live import LiveFrame, OnLive
 from vowelwatch.segmentation.quality import objection
 from vowelwatch.segmentation.segment import Segment
 from vowelwatch.segmentation.segmenter import Segmenter
@@ -36,7 +35,7 @@ _SURELY_NO_VOICE = 0.7
 class Answers:
     """It keeps only the audio of the sound under way, and of the moment before it."""
 
-    def __init__(self, protocol: Protocol, on_live: Callable[[LiveFrame], None] | None) -> None:
+    def __init__(self, protocol: Protocol, on_live: OnLive | None) -> None:
         self._on_live = on_live
         self._segmenter = Segmenter(asked=True, on_live=self._show_live if on_live else None)
         self._protocol = protocol
@@ -155,9 +154,9 @@ class Answers:
         samples = np.concatenate([block.samples for block in reversed(blocks)])
         return Block(samples, blocks[0].rate, any(block.after_gap for block in blocks))
 
-    def _show_live(self, frame: LiveFrame) -> None:
+    def _show_live(self, frames: list[LiveFrame]) -> None:
         if self._on_live and self._task.text is None:
-            self._on_live(frame)
+            self._on_live(frames)
 
 
 def _advice(segment: Segment, take: Take) -> Reason:

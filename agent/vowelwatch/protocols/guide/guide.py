@@ -14,7 +14,7 @@ from vowelwatch.protocols.protocol import Part, Parts, Protocol
 from vowelwatch.protocols.registry import PROTOCOLS, protocol_for
 from vowelwatch.protocols.tasks import QUIET, VOWEL_AGAIN, Task
 from vowelwatch.result import Reason, Result
-from vowelwatch.segmentation.live import LiveFrame
+from vowelwatch.segmentation.live import OnLive
 from vowelwatch.segmentation.take import Take
 from vowelwatch.settings import Settings
 
@@ -38,7 +38,7 @@ class Guide:
         conclude: Callable[[Parts, Protocol, Request], Result],
         *,
         source: str = "microphone",
-        on_live: Callable[[LiveFrame], None] | None = None,
+        on_live: OnLive | None = None,
         keep_audio: bool = False,
     ) -> None:
         self._settings = settings
