@@ -1,6 +1,5 @@
 """The running agent: audio in, results stored and sent out."""
 
-import logging
 import threading
 import time
 from collections.abc import Callable
@@ -12,7 +11,7 @@ from msgspec.structs import asdict, replace
 
 from vowelwatch import __version__
 from vowelwatch.audio.block import Block
-from vowelwatch.audio.microphone import FILTERED, MicrophoneStatus
+from vowelwatch.audio.microphone import MicrophoneStatus
 from vowelwatch.faults import Faults
 from vowelwatch.inference.screener import Screener
 from vowelwatch.mqtt.link import Link
@@ -20,28 +19,26 @@ from vowelwatch.mqtt.requests import Requests, Start
 from vowelwatch.pipeline import Pipeline
 from vowelwatch.protocols.guide.guide import Guide, OnDone
 from vowelwatch.protocols.guide.session import Request
+from vowelwatch.protocols.guide.view import GuideView
 from vowelwatch.protocols.registry import PROTOCOLS
 from vowelwatch.reporting.monitoring.activity import ActivityMeter
-from vowelwatch.reporting.sound_level import with_spl
 from vowelwatch.result import DISCLAIMER, MEASURES_VERSION, Reason, Result, Subject, utc_now
 from vowelwatch.segmentation.live import LiveFrame, OnLive
-from vowelwatch.segmentation.segment import Segment
-from vowelwatch.segmentation.segmenter import Segmenter
+from vowelwatch.segmentation.take import Take
 from vowelwatch.service.clock import clock_synced, trusted_time
+from vowelwatch.service.guided import SharedGuide
 from vowelwatch.service.health import Health, Info, ModelInfo, Usage, memory_mb, temperature_c
 from vowelwatch.service.identity import default_device_id
+from vowelwatch.service.microphone_watch import MicrophoneWatch
+from vowelwatch.service.overheard import Overhearing
 from vowelwatch.service.recorder import Recorder
 from vowelwatch.settings import Settings
 from vowelwatch.store.errors import StoreError
 from vowelwatch.store.results import Store
 
-log = logging.getLogger(__name__)
-
 NO_MICROPHONE = Reason(
     "no_microphone", "This device runs without a microphone. Upload a recording."
 )
-_AT_CANCEL_S = 0.5
-"""A vowel that starts this soon after a cancel answers the prompt that was withdrawn."""
 _STUCK_S = 30
 _LAST_DELIVERY_S = 0.5
 
@@ -70,7 +67,6 @@ class Agent:
         self.store = _open_store(settings)
         self.activity = ActivityMeter()
         self.faults = Faults(self._state_changed)
-        self.microphone: MicrophoneStatus | None = None
         self.recorded = 0
         self._source = source or "microphone"
         self._subject = subject
@@ -78,17 +74,14 @@ class Agent:
         self._show = show
         self._recorder = Recorder(settings, self.device_id, self.store, self.faults, self._stored)
         self._usage = Usage()
-        self._lock, self._once = threading.Lock(), threading.Lock()
+        self._watch = MicrophoneWatch(self.faults, settings.calibration_db)
+        self._once = threading.Lock()
         self._ticked_at = self._heard_at = time.monotonic()
-        self._segmenter: Segmenter | None = None
-        self._after_cancel = self._has_listened = False
-        self._guide = self.new_guide()
-        self._on_done: OnDone | None = None
-        self._records = True
-        self.guide_view = self._guide.view
         self.link = self._new_link() if settings.broker else None
         # Live frames add half to the cost of a vowel, and only a broker can pass them on.
         self._on_live = self._publish_live if self.link else None
+        self._guide = SharedGuide(lambda: self.new_guide(self._on_live))
+        self._overhearing: Overhearing | None = None
 
     def __enter__(self) -> Self:
         self._recorder.open()
@@ -105,6 +98,14 @@ class Agent:
         if self.link:
             self.link.close()
         self.store.close()
+
+    @property
+    def microphone(self) -> MicrophoneStatus | None:
+        return self._watch.status
+
+    @property
+    def guide_view(self) -> GuideView:
+        return self._guide.view
 
     @property
     def unsaved(self) -> int:
@@ -136,9 +137,8 @@ class Agent:
     @property
     def is_working(self) -> bool:
         """It can screen a voice and keep the result. A broker may be away, as results wait."""
-        is_deaf = self.microphone and self.microphone.why_lost
         is_stuck = time.monotonic() - self._ticked_at > _STUCK_S
-        return not (is_deaf or is_stuck or "store" in self.faults.current)
+        return not (self._watch.why_lost or is_stuck or "store" in self.faults.current)
 
     @property
     def settled(self) -> bool:
@@ -157,52 +157,48 @@ class Agent:
         """
         if not self.has_microphone:
             return NO_MICROPHONE
-        if lost := self.microphone and self.microphone.why_lost:
+        if lost := self._watch.why_lost:
             return lost
         if request.subject in (None, Subject()):
             request = replace(request, subject=self.owner)
-        with self._lock:
-            guide = self._guide if self._guide.busy else self.new_guide(self._on_live)
-            if refusal := guide.start(request):
-                return refusal
-            self._guide, self._on_done, self.guide_view = guide, on_done, guide.view
-            self._records = record
-        return None
+
+        def keep(result: Result) -> Result:
+            if result.status == "ok":
+                self.activity.took(time.monotonic() - self._heard_at)
+            result = self._watch.named_in(result)
+            return self.record(result) if record else result
+
+        return self._guide.start(request, keep, on_done)
 
     def cancel(self, request_id: str) -> Reason | None:
-        with self._lock:
-            if refusal := self._guide.cancel(request_id):
-                return refusal
-            on_done, self.guide_view = self._on_done, self._guide.view
-        if on_done:
-            on_done(None, None)
-        return None
+        return self._guide.cancel(request_id)
 
     def push(self, block: Block) -> None:
         self._heard_at = time.monotonic()
         if self._guide.busy:
             # What it had heard so far is part of the guided screening.
-            self._segmenter = None
-            self._advance(lambda guide: guide.push(block))
+            self._overhearing = None
+            self._guide.advance(lambda guide: guide.push(block))
         elif self.listens_unasked:
-            if not self._segmenter:
-                self._segmenter = Segmenter(on_live=self._on_live)
-                self._after_cancel = self.guide_view.state == "cancelled"
-            self._screen(self._segmenter.push(block))
+            if not self._overhearing:
+                after_cancel = self.guide_view.state == "cancelled"
+                self._overhearing = Overhearing(self._on_live, after_cancel=after_cancel)
+            self._screen(self._overhearing.push(block))
 
     def finish(self) -> None:
         """The audio has ended, and with it any vowel under way."""
-        if self._segmenter:
-            self._screen(self._segmenter.finish())
+        if self._overhearing:
+            self._screen(self._overhearing.finish())
 
     def tick(self, microphone: MicrophoneStatus | None = None) -> None:
         """Call about every second, with or without audio."""
         now = self._ticked_at = time.monotonic()
         if microphone is not self.microphone:
-            self._microphone_changed(microphone)
+            self._watch.changed(microphone)
+            self._state_changed()
         if self._guide.busy:
-            lost = microphone and microphone.why_lost
-            self._advance(lambda guide: guide.abort(lost) if lost else guide.tick(now))
+            lost = self._watch.why_lost
+            self._guide.advance(lambda guide: guide.abort(lost) if lost else guide.tick(now))
         self._recorder.tend(now)
 
     def record(self, result: Result) -> Result:
@@ -250,60 +246,18 @@ class Agent:
             device=self.device_id,
             measures_version=MEASURES_VERSION,
             models=[ModelInfo(each.title, each.sha256) for each in self.pipeline.screener.models],
-            microphone=self._microphone_name,
+            microphone=self._watch.name,
             listens_unasked=self.listens_unasked,
             protocols=list(PROTOCOLS),
             notice=DISCLAIMER,
         )
 
-    @property
-    def _microphone_name(self) -> str | None:
-        return self.microphone.name if self.microphone else None
-
-    def _microphone_changed(self, status: MicrophoneStatus | None) -> None:
-        self.microphone = status
-        if status and status.reason:
-            self.faults.report("microphone", status.reason)
-        else:
-            self.faults.clear("microphone")
-        if status and status.name and not self._has_listened:
-            self._has_listened = True
-            log.info('Listening to "%s" at %d Hz.', status.name, status.rate)
-        self._state_changed()
-
-    def _screen(self, segments: list[Segment]) -> None:
-        for take in filter(None, (segment.take for segment in segments)):
-            if self._after_cancel and (take.start_s or 0) < _AT_CANCEL_S:
-                continue
-            result = self.pipeline.screen(
-                take, source=self._source, subject=self._subject or self.owner
-            )
+    def _screen(self, takes: list[Take]) -> None:
+        for take in takes:
+            subject = self._subject or self.owner
+            result = self.pipeline.screen(take, source=self._source, subject=subject)
             self.activity.took(time.monotonic() - self._heard_at)
-            self.record(self._named(result))
-
-    def _advance(self, step: Callable[[Guide], Result | None]) -> None:
-        with self._lock:
-            guide, on_done = self._guide, self._on_done
-            result = step(guide)
-            if result is None:
-                self.guide_view = guide.view
-                return
-            if result.status == "ok":
-                self.activity.took(time.monotonic() - self._heard_at)
-            # The view says that it is over only once the result is safe.
-            result = self._named(result)
-            result = self.record(result) if self._records else result
-            self.guide_view = guide.view
-            take, guide.last_take = guide.last_take, None
-        if on_done:
-            on_done(result, take)
-
-    def _named(self, result: Result) -> Result:
-        filtered = self.microphone and self.microphone.filtered
-        notes = [*result.notes, FILTERED] if filtered else result.notes
-        # The calibration is the microphone's, and says nothing about a file in its place.
-        result = with_spl(result, self.settings.calibration_db if self.microphone else None)
-        return replace(result, microphone=self._microphone_name, notes=notes)
+            self.record(self._watch.named_in(result))
 
     def _stored(self, result: Result) -> None:
         if self.link:

@@ -1,0 +1,30 @@
+"""The vowels that nobody was asked for, between two guided screenings."""
+
+from vowelwatch.audio.block import Block
+from vowelwatch.segmentation.live import OnLive
+from vowelwatch.segmentation.segment import Segment
+from vowelwatch.segmentation.segmenter import Segmenter
+from vowelwatch.segmentation.take import Take
+
+_AT_CANCEL_S = 0.5
+"""A vowel that starts this soon after a cancel answers the prompt that was withdrawn."""
+
+
+class Overhearing:
+    def __init__(self, on_live: OnLive | None, *, after_cancel: bool) -> None:
+        self._segmenter = Segmenter(on_live=on_live)
+        self._after_cancel = after_cancel
+
+    def push(self, block: Block) -> list[Take]:
+        return self._takes(self._segmenter.push(block))
+
+    def finish(self) -> list[Take]:
+        return self._takes(self._segmenter.finish())
+
+    def _takes(self, segments: list[Segment]) -> list[Take]:
+        return [
+            take
+            for segment in segments
+            if (take := segment.take)
+            and not (self._after_cancel and (take.start_s or 0) < _AT_CANCEL_S)
+        ]
