@@ -307,9 +307,14 @@ def test_a_camcorders_film_is_not_passed_over(tmp_path):
     assert looks_like_recording(tmp_path / "00001.MTS")
 
 
-@given(st.integers(1, 5), st.integers(1, 70_000))
-def test_a_plain_wav_is_read_as_ffmpeg_reads_it(channels, frames):
+@given(
+    st.integers(1, 5),
+    st.integers(1, 70_000),
+    st.sampled_from(["WAV", "WAVEX"]),
+    st.sampled_from(["PCM_16", "PCM_24", "PCM_32", "FLOAT"]),
+)
+def test_a_plain_wav_is_read_as_ffmpeg_reads_it(channels, frames, header, coding):
     sound = np.random.default_rng(frames).uniform(-1, 1, (frames, channels))
-    file = io.BytesIO(lossless(sound, RATE))
+    file = io.BytesIO(lossless(sound, RATE, header, coding))
     ours = np.hstack([chunk.channels for chunk in plain_wave(file).chunks()])
     assert np.array_equal(ours, np.hstack([chunk.channels for chunk in decode(file)]))

@@ -7,6 +7,7 @@ that were written to a pipe.
 
 import io
 import struct
+from collections.abc import Iterator
 from typing import BinaryIO, Literal
 
 from vowelwatch.audio.errors import cut_off
@@ -23,6 +24,8 @@ _ID3_HEADER, _ID3_HAS_FOOTER = 10, 0x10
 _OGG_HEADER = 27
 _OGG_LONGEST_PAGE = _OGG_HEADER + 255 + 255 * 255
 _TS_PACKET = 188
+
+_ByteOrder = Literal["little", "big"]
 
 
 class Window:
@@ -50,7 +53,7 @@ class Window:
 
 
 def starts_like_audio(file: BinaryIO) -> bool:
-    head = _read_at(file, 0, 4 * _TS_PACKET)
+    head = read_at(file, 0, 4 * _TS_PACKET)
     return (
         head.startswith((b"fLaC", b"OggS", b"ID3", b"\x1aE\xdf\xa3", b"FORMDS16", b"riff.\x91"))
         or head[8:12] in (b"WAVE", b"AIFF", b"AIFC", b"AVI ")
@@ -64,7 +67,7 @@ def starts_like_audio(file: BinaryIO) -> bool:
 def audio_window(file: BinaryIO) -> Window:
     """What to hand the decoder. Raises AudioError if the framing promises more."""
     start, end = _end_of_id3_tags(file), file.seek(0, io.SEEK_END)
-    head = _read_at(file, start, _LONGEST_PIPED_HEADER)
+    head = read_at(file, start, _LONGEST_PIPED_HEADER)
     if (start and not head) or (head[:4] == b"OggS" and _ends_inside_ogg_page(file, end)):
         raise cut_off()
     if header := _unpiped(head, end - start):
@@ -95,7 +98,7 @@ def _unpiped(head: bytes, length: int) -> bytes | None:
 def _end_of_id3_tags(file: BinaryIO) -> int:
     position = 0
     for _ in range(_MAX_CHUNKS):
-        header = _read_at(file, position, _ID3_HEADER)
+        header = read_at(file, position, _ID3_HEADER)
         if len(header) < _ID3_HEADER or header[:3] != b"ID3" or not header[6:].isascii():
             break
         size = sum(byte << shift for byte, shift in zip(header[6:], (21, 14, 7, 0), strict=True))
@@ -103,22 +106,29 @@ def _end_of_id3_tags(file: BinaryIO) -> int:
     return position
 
 
-def _end_of_samples(file: BinaryIO, start: int, end: int, order: Literal["little", "big"]) -> int:
+def riff_chunks(
+    file: BinaryIO, start: int, order: _ByteOrder = "little"
+) -> Iterator[tuple[bytes, int, int]]:
+    """Each chunk's name, and where its body starts and how long it claims to be."""
     position = start + 12
     for _ in range(_MAX_CHUNKS):
-        header = _read_at(file, position, 12)
-        size = int.from_bytes(header[4:8], order)
-        position += 8 + size
-        if header[:4] in _SAMPLE_CHUNKS or header[8:] == b"movi":
-            if position > end + _MISCOUNTED_BYTES and size < _PLACEHOLDER_SIZE:
+        header = read_at(file, position, 8)
+        size = int.from_bytes(header[4:], order)
+        yield header[:4], position + 8, size
+        position += 8 + size + size % 2
+
+
+def _end_of_samples(file: BinaryIO, start: int, end: int, order: _ByteOrder) -> int:
+    for name, body, size in riff_chunks(file, start, order):
+        if name in _SAMPLE_CHUNKS or read_at(file, body, 4) == b"movi":
+            if body + size > end + _MISCOUNTED_BYTES and size < _PLACEHOLDER_SIZE:
                 raise cut_off()
-            return min(position, end)
-        position += size % 2
+            return min(body + size, end)
     return end
 
 
 def _ends_inside_ogg_page(file: BinaryIO, end: int) -> bool:
-    tail = _read_at(file, max(0, end - _OGG_LONGEST_PAGE), _OGG_LONGEST_PAGE)
+    tail = read_at(file, max(0, end - _OGG_LONGEST_PAGE), _OGG_LONGEST_PAGE)
     page = tail[tail.rfind(b"OggS\0") :]
     if len(page) < _OGG_HEADER:
         return True
@@ -126,6 +136,6 @@ def _ends_inside_ogg_page(file: BinaryIO, end: int) -> bool:
     return len(page) < body + sum(page[_OGG_HEADER:body])
 
 
-def _read_at(file: BinaryIO, position: int, count: int) -> bytes:
+def read_at(file: BinaryIO, position: int, count: int) -> bytes:
     file.seek(position)
     return file.read(count)
