@@ -5,9 +5,9 @@ is a new set, or a new version of one, beside the old.
 """
 
 from collections.abc import Callable, Collection
-from copy import copy
-from functools import cached_property
+from functools import cached_property, wraps
 from typing import Annotated, NamedTuple
+from weakref import WeakKeyDictionary
 
 import numpy as np
 from msgspec import Meta, Struct
@@ -81,7 +81,7 @@ class SpeechInputs:
 
 
 class VoiceInputs:
-    """One voice's inputs, computed once however many models take them."""
+    """One voice's inputs, beside its visit's speech."""
 
     def __init__(self, voice: Voice, spoken: SpeechInputs | None = None) -> None:
         self.voice = voice
@@ -92,10 +92,7 @@ class VoiceInputs:
         return np.asarray(_SETS[inputs.kind, inputs.version].rows(self, inputs), np.float32)
 
     def without_speech(self) -> "VoiceInputs":
-        """The vowel alone, sharing what has been computed of it."""
-        alone = copy(self)
-        alone._spoken = SpeechInputs()
-        return alone
+        return VoiceInputs(self.voice)
 
     def _measures(self, inputs: Inputs) -> np.ndarray:
         return np.array([[self.voice.measures.get(name) for name in inputs.names]], float)
@@ -110,13 +107,12 @@ class VoiceInputs:
         return ModulationMetrics(crops, mask=settings.mask)(frames)
 
     def _descriptors(self, inputs: Inputs) -> np.ndarray:
-        return self._described[:, [_DESCRIPTOR_COLUMNS[name] for name in inputs.names]]
+        return _described(self.voice)[:, [_DESCRIPTOR_COLUMNS[name] for name in inputs.names]]
 
     def _opening_descriptors(self, inputs: Inputs) -> np.ndarray:
-        spoken = np.tile(self._spoken.row, (len(self._opening), 1))
-        return np.hstack([self._opening, spoken])[
-            :, [_VISIT_COLUMNS[name] for name in inputs.names]
-        ]
+        vowel = _opening_described(self.voice)
+        visit = np.hstack([vowel, np.tile(self._spoken.row, (len(vowel), 1))])
+        return visit[:, [_VISIT_COLUMNS[name] for name in inputs.names]]
 
     def _waveform(self, inputs: Inputs) -> np.ndarray:
         return resample(self.voice.samples, RATE, inputs.rate or RATE)[np.newaxis]
@@ -124,13 +120,26 @@ class VoiceInputs:
     def _of_protocol(self, inputs: Inputs) -> np.ndarray:
         raise ModelError("it takes a protocol's features, but its card has no groups.")
 
-    @cached_property
-    def _described(self) -> np.ndarray:
-        return descriptors.describe(self.voice)
 
-    @cached_property
-    def _opening(self) -> np.ndarray:
-        return np.vstack([descriptors.describe(stretch) for stretch in opening(self.voice)])
+def _once_a_voice(describe: Callable[[Voice], np.ndarray]) -> Callable[[Voice], np.ndarray]:
+    """A guide's check, the guards and every model then share the work, while the voice is kept."""
+    known: WeakKeyDictionary[Voice, np.ndarray] = WeakKeyDictionary()
+
+    @wraps(describe)
+    def described(voice: Voice) -> np.ndarray:
+        if voice not in known:
+            known[voice] = describe(voice)
+        return known[voice]
+
+    return described
+
+
+_described = _once_a_voice(descriptors.describe)
+
+
+@_once_a_voice
+def _opening_described(voice: Voice) -> np.ndarray:
+    return np.vstack([descriptors.describe(stretch) for stretch in opening(voice)])
 
 
 def input_rows(voice: Voice, inputs: Inputs) -> np.ndarray:

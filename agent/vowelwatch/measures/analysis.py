@@ -11,7 +11,7 @@ from vowelwatch.measures.frames import RATE
 from vowelwatch.measures.pitch import PitchTrack
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class VowelAnalysis:
     """Times are those of the frames' centres, in seconds from the start of `samples`."""
 

@@ -1,5 +1,6 @@
 """Waveform matching, which finds both the pitch and each glottal cycle."""
 
+import math
 from functools import cache
 
 import numpy as np
@@ -20,12 +21,11 @@ _TO_FINE = np.linalg.solve(
 
 def normalised_correlation(frames: np.ndarray, width: int) -> np.ndarray:
     """For each row, r of its first `width` samples with it, at every shift where they fit whole."""
-    count, length = frames.shape
-    shifts, size = length - width + 1, _fast_size(length)
-    padded = np.zeros((2, count, size), np.float32)
-    padded[0, :, :length], padded[1, :, :width] = frames, frames[:, :width]
-    product, window = np.fft.rfft(padded, norm="ortho")
-    product *= np.conjugate(window, out=window)
+    shifts = frames.shape[1] - width + 1
+    size = _fast_size(frames.shape[1])
+    product = spectrum(frames[:, :width], size)
+    np.conjugate(product, out=product)
+    product *= spectrum(frames, size)
     matches = np.fft.irfft(product, size, norm="ortho")[:, :shifts]
     squares = np.square(frames)
     own = np.vecdot(frames[:, :width], frames[:, :width])
@@ -53,13 +53,16 @@ def normalised(matches: np.ndarray, own: np.ndarray, energy: np.ndarray) -> np.n
 def spectrum(frames: np.ndarray, size: int) -> np.ndarray:
     """The orthonormal real FFT of each row, zero-padded to `size`.
 
-    NumPy transforms several rows at once, in float32, only if it scales them and need not pad.
+    NumPy transforms four rows at once, in float32, only if it scales them and need not pad. Three
+    on their own cost more than those four.
     """
-    if frames.shape[1] < size:
-        padded = np.zeros((len(frames), size), np.float32)
-        padded[:, : frames.shape[1]] = frames
-        frames = padded
-    return np.fft.rfft(frames, norm="ortho")
+    *shape, length = frames.shape
+    if length >= size:
+        return np.fft.rfft(frames, norm="ortho")
+    count = math.prod(shape)
+    padded = np.zeros((count + (count % 4 == 3), size), np.float32)
+    padded[:count, :length] = frames.reshape(count, length)
+    return np.fft.rfft(padded, norm="ortho")[:count].reshape(*shape, size // 2 + 1)
 
 
 @cache

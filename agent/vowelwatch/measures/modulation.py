@@ -18,7 +18,7 @@ FRAME = 4500
 HOP = FRAME // 2
 BANDS = 128
 COLUMNS = 1024
-BATCH = 4
+BATCH = 6
 """Frames that are transformed at once. More would outgrow a processor's cache."""
 
 _CHANNELS = 254
@@ -43,12 +43,12 @@ class FilterBank:
         self._to_bands = _Magnitudes(_CHANNELS, bands / _CHANNELS, gains)
 
     def envelopes(self, frames: Samples) -> np.ndarray:
-        """Shape (frames, steps, rows), of up to BATCH scaled frames at RATE."""
+        """Shape (frames, steps, rows), of scaled frames at RATE."""
         count, length = frames.shape
-        # The product is always of a whole batch, so that not even rounding depends on the count.
-        padded = np.zeros((BATCH, self._turns * _CHANNELS), np.float32)
+        # A single row would take another of BLAS's routines, and round differently from a batch.
+        padded = np.zeros((max(count, 2), self._turns * _CHANNELS), np.float32)
         np.multiply(frames, self._window, out=padded[:count, :length])
-        phases = padded.reshape(BATCH, -1, _CHANNELS).transpose(2, 0, 1).copy()
+        phases = padded.reshape(len(padded), -1, _CHANNELS).transpose(2, 0, 1).copy()
         return self._to_bands((phases @ self._weights).transpose(1, 0, 2)[:count])
 
 

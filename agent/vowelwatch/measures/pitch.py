@@ -17,6 +17,8 @@ STEP_S = HOP / RATE
 
 _SHORTEST_LAG = RATE // HIGHEST_HZ
 _CANDIDATES = 8
+_AT_ONCE = 96
+"""Frames that are correlated together. More would only take more memory."""
 _SILENCE, _VOICING = 0.03, 0.45
 _SOFT = 0.2
 """A share of the voice's usual peak."""
@@ -97,8 +99,8 @@ def candidate_frames() -> FrameAnalyser:
 
 
 def _search(frames: Samples) -> np.ndarray:
-    frames = centred(frames)
-    r = normalised_correlation(frames, WINDOW)
+    parts = [_correlate(frames[at : at + _AT_ONCE]) for at in range(0, len(frames), _AT_ONCE)]
+    r, largest = map(np.concatenate, zip(*parts, strict=True))
     peaks = peak_flags(r) & (r > _VOICING / 2)
     peaks[:, :_SHORTEST_LAG] = False
     places = np.flatnonzero(peaks)
@@ -114,8 +116,15 @@ def _search(frames: Samples) -> np.ndarray:
     table = np.empty((len(frames), 4, _CANDIDATES), np.float32)
     table[:] = _NO_CANDIDATE
     table[rows[kept], :_PEAK, ranks[kept]] = np.column_stack([lags, strengths, scores])[chosen]
-    table[:, _PEAK, 0] = np.abs(frames[:, WINDOW // 2 : WINDOW + WINDOW // 2]).max(axis=1)
+    table[:, _PEAK, 0] = largest
     return table
+
+
+def _correlate(frames: Samples) -> tuple[np.ndarray, np.ndarray]:
+    """Each frame's correlation at every lag, and the size of the largest sample in its middle."""
+    frames = centred(frames)
+    middle = frames[:, WINDOW // 2 : WINDOW + WINDOW // 2]
+    return normalised_correlation(frames, WINDOW), np.abs(middle).max(axis=1)
 
 
 def _scores(lags: np.ndarray, strengths: np.ndarray) -> np.ndarray:

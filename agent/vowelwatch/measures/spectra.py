@@ -18,7 +18,7 @@ _WINDOW = (_HANN * np.sqrt(2 / np.sum(_HANN**2))).astype(np.float32)
 
 def power(frames: np.ndarray, size: int, count: int | None = None) -> np.ndarray:
     """The first `count` bins of each row's power spectrum, zero-padded to `size` points."""
-    sizes = np.abs(spectrum(frames, size)[:, :count])
+    sizes = np.abs(spectrum(frames, size)[..., :count])
     return np.square(sizes, out=sizes)
 
 

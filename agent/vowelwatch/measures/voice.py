@@ -16,7 +16,7 @@ from vowelwatch.measures.voicing import has_pitch
 from vowelwatch.result import Values
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Voice(VowelAnalysis):
     """An analysed vowel: its measures, and the frames behind them for models and plots."""
 

@@ -18,8 +18,9 @@ _LOWEST_HZ = 62
 _STEPS_PER_OCTAVE = 144
 _STEPS = 496
 _COARSE_STEP = 8
-_SEARCH_STEPS = 46
+_SEARCHED = np.arange(-46, 47)
 _OCTAVE_COST = 0.06
+_BONUS = (np.arange(_STEPS) * (_OCTAVE_COST / _STEPS_PER_OCTAVE)).astype(np.float32)
 _BINS = spectra.band(60, 3000)
 
 
@@ -40,14 +41,13 @@ def fit_comb(power: np.ndarray, pieces: Pieces) -> Comb:
     """
     magnitude = np.sqrt(power[:, _BINS])
     fits = magnitude @ _combs() / magnitude.sum(axis=1, keepdims=True)
-    steps = np.arange(_STEPS)
-    scores = fits + (steps * (_OCTAVE_COST / _STEPS_PER_OCTAVE)).astype(np.float32)
+    scores = fits + _BONUS
     coarse = np.maximum.reduce([scores[:, start::_COARSE_STEP] for start in range(_COARSE_STEP)])
     piece_step = pieces.repeat(
         pieces.mean(coarse).argmax(axis=1) * _COARSE_STEP + _COARSE_STEP // 2, len(fits)
     )
-    scores[np.abs(steps - piece_step[:, None]) > _SEARCH_STEPS] = -np.inf
-    frames, best = np.arange(len(fits)), scores[:, 1:-1].argmax(axis=1) + 1
+    frames, near = np.arange(len(fits)), np.clip(piece_step[:, None] + _SEARCHED, 1, _STEPS - 2)
+    best = near[frames, scores[frames[:, None], near].argmax(axis=1)]
     offset, fit = vertex(fits[frames, best - 1], fits[frames, best], fits[frames, best + 1])
     octaves = ((best + offset) / _STEPS_PER_OCTAVE).astype(np.float32)
     return Comb(_LOWEST_HZ * 2**octaves, fit, _LOWEST_HZ * 2 ** pieces.mean(octaves))

@@ -4,6 +4,7 @@ import numpy as np
 
 from vowelwatch.features.descriptors.comb import Comb
 from vowelwatch.features.descriptors.pieces import Pieces, columns
+from vowelwatch.measures import spectra
 from vowelwatch.measures.frames import RATE, TINY, centred, decibels
 
 _NUMBERS = np.arange(1, 9, dtype=np.float32)
@@ -58,9 +59,6 @@ def _fluctuation(contours: np.ndarray) -> np.ndarray:
     position = np.linspace(0, 1, length, dtype=np.float32)
     window = np.sin(np.pi / 2 * np.minimum(np.minimum(position, 1 - position) / 0.15, 1)) ** 2
     size = 768
-    bins = np.fft.rfft(centred(contours) * window, size)[
-        ..., : round(_FLUCTUATION_HZ[-1] * size / _BAND_RATE)
-    ]
-    power = np.abs(bins) ** 2
-    starts = np.rint(_FLUCTUATION_HZ[:-1] * size / _BAND_RATE).astype(int)
-    return decibels(np.add.reduceat(power, starts, axis=-1) / (length * size) + 1e-9)
+    *starts, stop = np.rint(_FLUCTUATION_HZ * size / _BAND_RATE).astype(int)
+    power = spectra.power(centred(contours) * window, size, stop)
+    return decibels(np.add.reduceat(power, starts, axis=-1) / length + 1e-9)

@@ -8,6 +8,7 @@ import numpy as np
 
 from vowelwatch.features.descriptors.comb import Comb
 from vowelwatch.features.descriptors.pieces import Pieces, columns
+from vowelwatch.measures.correlation import spectrum
 from vowelwatch.measures.frames import RATE, TINY, decibels
 from vowelwatch.measures.spectra import BIN_HZ
 
@@ -44,7 +45,7 @@ def describe(power: np.ndarray, comb: Comb, pieces: Pieces) -> list[np.ndarray]:
     length = envelopes.shape[2]
     modulation = envelopes / (envelopes.mean(axis=2, keepdims=True) + TINY) - 1
     size = 256 * -(-length // 256)
-    bins = np.fft.rfft(modulation, size, norm="ortho")
+    bins = spectrum(modulation, size)
     hertz = np.fft.rfftfreq(size, 1 / _BAND_RATE).astype(np.float32)
     ratio = hertz / comb.piece_f0[:, None]
     near_f0 = (np.abs(ratio - 1) < 0.1).astype(np.float32)[..., None]
