@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Protocol
 
 import numpy as np
+from scipy import fft
 
 from vowelwatch.audio.files import read_audio
 from vowelwatch.corpus.tables import read_table
@@ -81,10 +82,10 @@ class RecordedAcoustics:
 
 def equalise(samples: np.ndarray, hertz: np.ndarray, gains_db: np.ndarray) -> np.ndarray:
     """Apply gains at RATE, interpolated over log frequency, with no change of phase."""
-    padded = 1 << (len(samples) + 1024).bit_length()
-    bins = np.maximum(np.fft.rfftfreq(padded, 1 / RATE), 1)
-    gain = 10 ** (np.interp(np.log(bins), np.log(hertz), gains_db) / 20)
-    return np.fft.irfft(np.fft.rfft(samples, padded) * gain)[: len(samples)]
+    padded = fft.next_fast_len(len(samples) + 1024, real=True)
+    bins = np.maximum(fft.rfftfreq(padded, 1 / RATE), 1)
+    gain = np.exp(np.interp(np.log(bins), np.log(hertz), gains_db * np.log(10) / 20))
+    return fft.irfft(fft.rfft(samples, padded) * gain, padded)[: len(samples)]
 
 
 def _coloured(

@@ -34,8 +34,9 @@ def fingerprint(audio: Block, _rng: np.random.Generator) -> Fingerprint:
 def similarity(first: Block, second: Block) -> float:
     """How alike two waveforms are where they overlap best: 1 for the same audio."""
     one, other = _telephone_band(first), _telephone_band(second)
-    lag = int(_correlation(one, other, flattening=0.5).argmax())
-    lag = lag if lag < len(one) else lag - len(one) - len(other)
+    correlation = _correlation(one, other, flattening=0.5)
+    lag = int(correlation.argmax())
+    lag = lag if lag < len(one) else lag - len(correlation)
     one, other = one[max(lag, 0) :], other[max(-lag, 0) :]
     shared = min(len(one), len(other))
     if shared < _SHORTEST_OVERLAP_S * _RATE:
@@ -48,7 +49,7 @@ def similarity(first: Block, second: Block) -> float:
 
 def _correlation(one: np.ndarray, other: np.ndarray, *, flattening: float) -> np.ndarray:
     """At each circular lag. It is a magnitude, so polarity and a filter's phase do not count."""
-    length = len(one) + len(other)
+    length = fft.next_fast_len(len(one) + len(other), real=True)
     hertz = fft.rfftfreq(length, 1 / _RATE)
     inside = (hertz >= _BAND_HZ[0]) & (hertz < _BAND_HZ[1])
     spectra = [fft.rfft(signal, length) * inside for signal in (one, other)]

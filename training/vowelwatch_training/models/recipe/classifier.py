@@ -1,7 +1,9 @@
 """Logistic regression that learns to ignore whatever a room or a microphone changes."""
 
 from collections.abc import Sequence
-from typing import Any, NamedTuple, Self
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, Self
 
 import numpy as np
 from scipy.linalg import solve_triangular
@@ -56,19 +58,20 @@ class FeatureExpansion(TransformerMixin, BaseEstimator):
         return np.clip((rows - self.mean_) * self.scale_, -LIMIT, LIMIT)
 
 
-class Terms(NamedTuple):
+@dataclass(frozen=True)
+class Terms:
     """One recording's mean terms: a row for the original, then one for each augmentation."""
 
     rows: np.ndarray
     kinds: list[str]
     male: bool = False
 
-    @property
+    @cached_property
     def changes(self) -> np.ndarray:
         weights = np.array([_KIND_WEIGHTS.get(kind, 1.0) for kind in self.kinds])
         return (self.rows[1:] - self.rows[0]) * weights[:, None]
 
-    @property
+    @cached_property
     def centre(self) -> np.ndarray:
         return self.rows[0] + self.changes.sum(axis=0) / len(self.rows)
 
@@ -85,13 +88,17 @@ def penalised_logistic(
     With no `weights` for the takes, each label counts alike.
     """
     lower = np.linalg.cholesky(penalty)
-    centres = solve_triangular(lower, np.array([take.centre for take in takes]).T, lower=True).T
+    centres = np.array([take.centre for take in takes])
+    # About their mean the solver needs far fewer steps, and only the intercept differs.
+    mean = centres.mean(axis=0)
+    whitened = solve_triangular(lower, (centres - mean).T, lower=True).T
     weights = compute_sample_weight("balanced", labels) if weights is None else weights
     # Age explains some of the label while fitting and is then dropped, so that the voice gains
     # less by merely sounding old.
     model = LogisticRegression(C=1 / weights.sum(), tol=1e-6, max_iter=1000)
-    model.fit(np.column_stack([centres, _age_term(ages)]), labels, weights)
+    model.fit(np.column_stack([whitened, _age_term(ages)]), labels, weights)
     model.coef_ = solve_triangular(lower, model.coef_[:, :-1].T, lower=True, trans="T").T
+    model.intercept_ -= model.coef_ @ mean
     model.n_features_in_ -= 1
     return model
 

@@ -1,5 +1,6 @@
 """The default model: hoarseness heard in the vowel and in any speech, its grade and thresholds."""
 
+import dataclasses
 import re
 from collections.abc import Mapping, Sequence
 
@@ -102,7 +103,9 @@ def fit_voice(training_set: CohortExamples, heard: np.ndarray, seed: int) -> Mod
 
 def _vowel_head(takes: Mapping[int, Terms], cohort: Cohort) -> Linear:
     chosen, shares = _weighted(takes, cohort, _VOWEL_SHARES)
-    part = [takes[index]._replace(rows=takes[index].rows[:, _WEIGHED]) for index in chosen]
+    part = [
+        dataclasses.replace(takes[index], rows=takes[index].rows[:, _WEIGHED]) for index in chosen
+    ]
     labels = cohort.among(*_DISORDERED)[chosen]
     # Age is confounded with the label in the booth alone.
     ages = np.where(cohort.among(*_BOOTH), cohort.ages, np.nan)[chosen]
