@@ -11,6 +11,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tests.support.fleet import model_files
+from tests.support.links import no_room_to_write
 from vowelwatch.errors import UsageError
 from vowelwatch.mqtt.fleet import bundle, quarantine, updater
 from vowelwatch.mqtt.fleet.orders import Erasure, OrderRefused, Plan, Release, Topics
@@ -75,6 +76,26 @@ def test_a_rollback_needs_no_download_and_only_two_releases_are_kept(tmp_path, k
     assert len(list(tmp_path.glob("fleet/*/*.onnx"))) == 2
     assert Board(tmp_path, key).model == "b"
     assert (board.follow(5), board.model, Board(tmp_path, key).model) == (None, "own", "own")
+
+
+@pytest.mark.parametrize("back_to", ["first", "own"])
+def test_a_rollback_is_followed_on_a_full_disk_and_saved_later(tmp_path, key, back_to):
+    board, first = Board(tmp_path, key), released(tmp_path, "first")
+    board.follow(1, *first)
+    board.follow(2, *released(tmp_path, "regretted"))
+    with no_room_to_write():
+        refusal = board.follow(3, first[0] if back_to == "first" else None)
+    assert (refusal, board.model, board.updater.unsaved.code) == (None, back_to, "plan_not_saved")
+    board.updater.step()
+    assert (board.updater.unsaved, Board(tmp_path, key).model) == (None, back_to)
+    assert Board(tmp_path, key).updater.followed.plan.serial == 3
+
+
+def test_a_new_release_waits_for_room_on_the_disk(tmp_path, key):
+    board, new = Board(tmp_path, key), released(tmp_path, "new")
+    with no_room_to_write():
+        refusal = board.follow(1, *new)
+    assert (refusal, board.model) == ("release_not_saved", "own")
 
 
 def test_a_bad_bundle_is_refused_with_its_reason_and_the_old_one_stays(tmp_path, key):

@@ -134,6 +134,10 @@ class Member:
                 self._faults.report(part, Reason(reason.code, message))
             else:
                 self._faults.clear(part)
+        if updater.unsaved:
+            self._faults.report("fleet plan", updater.unsaved)
+        else:
+            self._faults.clear("fleet plan")
         status = MemberStatus(
             keys=self._trust.keys,
             plan=followed.signed if followed else None,

@@ -10,7 +10,6 @@ from pathlib import Path
 
 import msgspec
 from msgspec import Struct
-from msgspec.structs import replace
 
 from vowelwatch.mqtt.fleet import bundle
 from vowelwatch.mqtt.fleet.orders import OrderRefused, Release, Signed, release_id
@@ -34,8 +33,15 @@ class Shelf:
         with suppress(OSError, *UNREADABLE):
             self.state = msgspec.json.decode(self._path.read_bytes(), type=ShelfState)
 
-    def remember(self, plan: Signed) -> None:
-        self._write(replace(self.state, plan=plan))
+    def remember(self, plan: Signed, running: Release | None) -> None:
+        """Writes only if that is news."""
+        old = self.state
+        switched = old.running and release_id(running) != release_id(old.running)
+        state = ShelfState(plan, running, old.running if switched else old.before)
+        if state != old:
+            make_folder(self._folder)
+            write_durably(self._path, msgspec.json.encode(state))
+            self.state = state
 
     def graphs(self, release: Release) -> list[Path] | None:
         """The release's ONNX files, if it is here and undamaged."""
@@ -50,6 +56,7 @@ class Shelf:
             message = "The bundle on the broker is damaged, or not the one that was signed."
             raise OrderRefused("bundle_damaged", f"{message} Roll it out again.")
         folder, graphs = self._folder / release.sha256, []
+        make_folder(self._folder)
         make_folder(folder)
         for number, (onnx, card) in enumerate(bundle.unpack(content)):
             graphs.append(folder / f"{number:02}.onnx")
@@ -57,18 +64,8 @@ class Shelf:
             write_durably(graphs[-1].with_suffix(".json"), card)
         return graphs
 
-    def switch_to(self, release: Release | None) -> None:
-        running = self.state.running
-        if release_id(release) != release_id(running):
-            self._write(replace(self.state, running=release, before=running or self.state.before))
-
-    def tidy(self) -> None:
-        kept = release_id(self.state.running), release_id(self.state.before)
+    def tidy(self, running: Release | None) -> None:
+        kept = [*map(release_id, (running, self.state.running, self.state.before))]
         for folder in self._folder.glob("*/"):
             if folder.name not in kept:
                 shutil.rmtree(folder, ignore_errors=True)
-
-    def _write(self, state: ShelfState) -> None:
-        make_folder(self._folder)
-        write_durably(self._path, msgspec.json.encode(state))
-        self.state = state

@@ -60,6 +60,8 @@ class Updater:
         self.running: Release | None = None
         self.download: Download | None = None
         self.refusal: Reason | None = None
+        self.unsaved: Reason | None = None
+        """Why a restart would forget the plan, and what runs."""
 
     @property
     def up_to_date(self) -> bool:
@@ -99,11 +101,10 @@ class Updater:
         if (offered := self._offered) is not self.followed:
             self.followed, self.refusal = offered, None
             self._retry_at, self._retry_s = 0.0, RETRY_S[0]
+        self._save()
         if not offered or time.monotonic() < self._retry_at:
             return
         try:
-            if offered.signed != self._shelf.state.plan:
-                self._shelf.remember(offered.signed)
             self._approach(self._wanted)
         except OrderRefused as refusal:
             self._give_up(refusal.reason)
@@ -129,12 +130,26 @@ class Updater:
             if self._offered is not self.followed:
                 # It may have been withdrawn meanwhile.
                 return
-        self._shelf.switch_to(release)
         if not self.up_to_date:
             self._run(release, models)
         self.refusal, self._retry_at = None, math.inf
-        self._shelf.tidy()
+        self._save()
+        self._shelf.tidy(self.running)
         return_freed_memory()
+
+    def _save(self) -> None:
+        """A full disk must not keep a withdrawn release in use, so nothing waits for this."""
+        try:
+            if self.followed:
+                self._shelf.remember(self.followed.signed, self.running)
+        except OSError as error:
+            self.unsaved = Reason(
+                "plan_not_saved",
+                f"The fleet's plan cannot be saved ({error.strerror}). After a restart, the "
+                "release that was last saved runs until the broker is reached. Check the disk.",
+            )
+        else:
+            self.unsaved = None
 
     def _obtain(self, release: Release) -> list[Path] | None:
         if release.size > MAX_BUNDLE_BYTES:
@@ -164,4 +179,4 @@ class Updater:
         self.refusal, self.download = reason, None
         self._retry_at = math.inf if reason.code in _FINAL else time.monotonic() + self._retry_s
         self._retry_s = min(2 * self._retry_s, RETRY_S[1])
-        self._shelf.tidy()
+        self._shelf.tidy(self.running)
