@@ -62,6 +62,14 @@ def test_export_is_private_safe_in_a_spreadsheet_and_overwrites_nothing(results,
     assert seqs((tmp_path / "all.jsonl").read_text()) == [1, 2, 3]
 
 
+@pytest.mark.parametrize("name", ["all.xls", "all.ODS", "all.pdf", "all.tsv", "all.csv.gz"])
+def test_export_writes_no_format_under_the_name_of_another_unasked(results, tmp_path, name):
+    assert ".xlsx" in results("export", "-o", tmp_path / name, status=2)
+    assert not (tmp_path / name).exists()
+    results("export", "-o", tmp_path / name, "--format", "jsonl")
+    assert seqs((tmp_path / name).read_text()) == [1, 2, 3]
+
+
 def test_delete_needs_a_choice_and_spares_the_undelivered_unless_forced(results):
     results("delete", status=2)
     assert "--force" in results("delete", "--subject", "anna", status=1)

@@ -75,8 +75,7 @@ def _list(store: Store, chosen: Selection, arguments: argparse.Namespace) -> Non
 
 def _export(store: Store, chosen: Selection, arguments: argparse.Namespace) -> None:
     path: Path | None = arguments.output
-    named = format_of(path.name) if path else None
-    form = FORMATS[arguments.format or ("jsonl" if arguments.json else named or "csv")]
+    form = FORMATS[arguments.format or ("jsonl" if arguments.json else _format_for(path))]
     if path is None and form is FORMATS["xlsx"] and sys.stdout.isatty():
         raise UsageError("A workbook cannot be shown here. Name a file with --output.")
     pieces = form.encode(lambda: (entry.result for entry in store.entries(chosen)))
@@ -98,6 +97,17 @@ def _export(store: Store, chosen: Selection, arguments: argparse.Namespace) -> N
         raise
     except OSError as error:
         raise VowelwatchError(f"Cannot write {path or 'the output'}: {error.strerror}.") from None
+
+
+def _format_for(path: Path | None) -> str:
+    if not (path and path.suffix):
+        return "csv"
+    if named := format_of(path.name):
+        return named
+    endings = ", ".join(each.suffixes[0] for each in FORMATS.values())
+    raise UsageError(
+        f"No export is a {path.suffix} file. End the name in one of {endings}, or give --format."
+    )
 
 
 def _delete(store: Store, chosen: Selection, arguments: argparse.Namespace) -> None:
