@@ -14,6 +14,7 @@ from numpy.typing import ArrayLike
 from vowelwatch.audio.arrays import as_block
 from vowelwatch.audio.block import Block
 from vowelwatch.audio.excerpt import Excerpt
+from vowelwatch.clock import past_time
 from vowelwatch.corpus.excerpts import analyze_excerpt
 from vowelwatch.corpus.manifest import SEXES
 from vowelwatch.corpus.recordings import source_name
@@ -26,7 +27,7 @@ from vowelwatch.protocols.tasks import VOWEL_A
 from vowelwatch.reporting.sound_level import check_calibration, with_spl
 from vowelwatch.reporting.table import flatten
 from vowelwatch.reporting.text import describe
-from vowelwatch.result import Result, Subject, utc_time
+from vowelwatch.result import Result, Subject
 from vowelwatch.settings import DEFAULT_PROTOCOL, Settings
 from vowelwatch.store.models import load_models
 
@@ -114,7 +115,7 @@ def analyze(
         subject=_subject(subject, age, sex),
         excerpt=Excerpt(start or 0, math.inf if end is None else end),
     )
-    when = None if _is_missing(recorded) else utc_time(str(recorded).removesuffix(" 00:00:00"))
+    when = None if _is_missing(recorded) else past_time(str(recorded).removesuffix(" 00:00:00"))
     again = partial(_on_one_thread, run, calibration_db)
     result = AnalysisResult(**asdict(replace(again().result, recorded=when)))
     vars(result)["origin"] = screener, source, again

@@ -114,6 +114,7 @@ def test_a_time_keeps_its_zone(visits):
         (["2026-02-30"], "not a whole date"),
         (["2026-13-02"], "not a whole date"),
         (["46083"], "not a whole date"),
+        (["2.3.2206"], "2206-03-02 is in the future"),
     ],
 )
 def test_a_date_is_not_guessed(visits, dates, cause):

@@ -9,7 +9,8 @@ import pytest
 from tests.support.broker import Broker, Subscriber, wait_until
 from tests.support.links import deaf_agent, fill, no_room_to_write
 from tests.support.page import vowel_file
-from vowelwatch.service import clock, recorder
+from vowelwatch import clock
+from vowelwatch.service import recorder
 from vowelwatch.service.kiosk import start_kiosk
 from vowelwatch.store.results import Store
 

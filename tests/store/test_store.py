@@ -10,8 +10,9 @@ from hypothesis import strategies as st
 
 from tests.support.agent import DEVICE
 from tests.support.links import deaf_agent, fault_codes, fill, made_up, no_room_to_write
+from vowelwatch import clock
 from vowelwatch.errors import VowelwatchError
-from vowelwatch.service import clock, recorder
+from vowelwatch.service import recorder
 from vowelwatch.store.damaged import damaged_stores
 from vowelwatch.store.database import FILE_NAME
 from vowelwatch.store.errors import StoreError

@@ -40,6 +40,14 @@ def test_only_the_operators_date_is_trusted(agent, role):
     assert result["dated_by_visitor"] == (role == "visitor")
 
 
+def test_a_future_date_is_refused_and_makes_no_visit(agent):
+    query = {"subject": "mistyped", "recorded": "2206-03-02"}
+    answer = agent.ask("POST", "/api/analyze", vowel_file(), query=query, role="operator")
+    assert answer.refusal == (400, "future_date")
+    stored = agent.ask("GET", "/api/results", query={"subject": "mistyped"}, role="operator")
+    assert stored.json == []
+
+
 def test_a_body_of_two_files_is_split(agent):
     file = vowel_file()
     answer = agent.analyze(file + b"no sound", protocol="assessment", speech_bytes=8)

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from datetime import datetime
 
+from vowelwatch.clock import FutureDate, past_time
 from vowelwatch.corpus.tables import Row
 from vowelwatch.result import utc_time
 
@@ -24,7 +25,17 @@ def read_dates(rows: Sequence[Row], column: str) -> list[str | None]:
     month_first = any(int(each[3]) > 12 for each in written)
     shown = day_first if day_first != month_first else None
     dotted = shown is not None or not month_first
-    return [None if row.is_missing(column) else _date(row, column, shown, dotted) for row in rows]
+    return [
+        None if row.is_missing(column) else _past(row, column, _date(row, column, shown, dotted))
+        for row in rows
+    ]
+
+
+def _past(row: Row, column: str, date: str) -> str:
+    try:
+        return past_time(date)
+    except FutureDate as error:
+        raise row.error(column, str(error)) from None
 
 
 def _date(row: Row, column: str, day_first: bool | None, trust_dots: bool) -> str:

@@ -12,6 +12,7 @@ from msgspec.structs import asdict, replace
 from vowelwatch import __version__
 from vowelwatch.audio.block import Block
 from vowelwatch.audio.microphone import MicrophoneStatus
+from vowelwatch.clock import clock_synced, trusted_time
 from vowelwatch.faults import Faults
 from vowelwatch.inference.screener import Screener
 from vowelwatch.mqtt.link import Link
@@ -25,7 +26,6 @@ from vowelwatch.reporting.monitoring.activity import ActivityMeter
 from vowelwatch.result import DISCLAIMER, MEASURES_VERSION, Reason, Result, Subject, utc_now
 from vowelwatch.segmentation.live import LiveFrame, OnLive
 from vowelwatch.segmentation.take import Take
-from vowelwatch.service.clock import clock_synced, trusted_time
 from vowelwatch.service.guided import SharedGuide
 from vowelwatch.service.health import Health, Info, ModelInfo, Usage, memory_mb, temperature_c
 from vowelwatch.service.identity import default_device_id

@@ -9,9 +9,10 @@ from aiohttp import web
 from msgspec import Meta, Struct
 from msgspec.structs import asdict, replace
 
+from vowelwatch.clock import FutureDate, past_time
 from vowelwatch.pipeline import Analysis
 from vowelwatch.protocols.registry import protocol_for
-from vowelwatch.result import Age, Result, Sex, Subject, utc_time
+from vowelwatch.result import Age, Result, Sex, Subject
 from vowelwatch.settings import DEFAULT_PROTOCOL
 from vowelwatch.web.access import Access
 from vowelwatch.web.outcome import Outcome, outcome_of
@@ -48,7 +49,9 @@ class UploadQuery(Struct, forbid_unknown_fields=True):
     def __post_init__(self) -> None:
         if self.recorded:
             try:
-                self.recorded = utc_time(self.recorded)
+                self.recorded = past_time(self.recorded)
+            except FutureDate as error:
+                raise Refused(400, "future_date", str(error)) from None
             except ValueError:
                 raise ValueError(
                     "Write `recorded` as 2026-03-02 or 2026-03-02T10:15:00Z, and a + as %2B"

@@ -3,12 +3,12 @@
 from collections.abc import Iterator
 
 from vowelwatch.cli.checks.finding import Finding, fault, ok, skipped, warning
+from vowelwatch.clock import clock_synced
 from vowelwatch.mqtt.connection import BrokerFault
 from vowelwatch.mqtt.home_assistant import config_payload
 from vowelwatch.mqtt.outbox import NO_ACKNOWLEDGEMENT
 from vowelwatch.mqtt.probe import probe_broker
 from vowelwatch.result import utc_now
-from vowelwatch.service.clock import clock_synced
 from vowelwatch.service.identity import default_device_id
 from vowelwatch.settings import Settings
 

@@ -24,6 +24,7 @@ from vowelwatch.cli.batch.options import add_batch_flags, check_batch_flags, tar
 from vowelwatch.cli.batch.progress import ProgressBar
 from vowelwatch.cli.batch.workers import Job, outcomes
 from vowelwatch.cli.subject_flags import subject_from
+from vowelwatch.clock import FutureDate, past_time
 from vowelwatch.corpus.inputs import Input, find_inputs
 from vowelwatch.errors import UsageError, printable
 from vowelwatch.inference.screener import Screener
@@ -37,7 +38,7 @@ from vowelwatch.reporting.sound_level import check_calibration
 from vowelwatch.reporting.table import flatten, result_columns, workbook_order, workbook_row
 from vowelwatch.reporting.text import print_result
 from vowelwatch.reporting.wording import accuracy_sentence
-from vowelwatch.result import Result, utc_time
+from vowelwatch.result import Result
 from vowelwatch.service.configuration import load_settings
 from vowelwatch.settings import Settings
 from vowelwatch.store.models import load_models
@@ -168,6 +169,8 @@ def _extras(text: str) -> tuple[str, ...]:
 
 def _date(text: str) -> str:
     try:
-        return utc_time(text)
+        return past_time(text)
+    except FutureDate as error:
+        raise argparse.ArgumentTypeError(str(error)) from None
     except ValueError:
         raise argparse.ArgumentTypeError("write it as 2026-03-02 or 2026-03-02T10:15") from None
