@@ -14,6 +14,7 @@ from tests.support.agent import TOPIC, RunningAgent
 from tests.support.broker import Broker, Subscriber, wait_until
 from tests.support.microphone import RATE, PacedMicrophone
 from tests.support.voices import room_tone, with_pauses
+from vowelwatch.protocols.tasks import VOWEL_AGAIN
 
 QUIET_S = 30
 SPOKEN = 12
@@ -94,14 +95,26 @@ def _cpu_s(process):
 def _latency(title, source, agent, voices, ask=lambda: None):
     waits = []
     for samples in voices.vowels(SPOKEN, 3, RATE):
-        count = len(agent.results)
+        extra_prompts = agent.log.count(VOWEL_AGAIN.prompt)
         ask()
         # The vowel's end falls anywhere in a block.
-        source.play(with_pauses(samples, rate=RATE, pause_s=1.2 + 0.1 * len(waits) / SPOKEN))
-        while len(agent.results) == count and source.is_playing:
-            time.sleep(0.005)
-        if len(agent.results) > count:
-            waits.append(time.monotonic() - source.sound_ended)
-        wait_until(lambda: not source.is_playing)
+        sound = with_pauses(samples, rate=RATE, pause_s=1.2 + 0.1 * len(waits) / SPOKEN)
+        wait_s = _wait_after(sound, source, agent)
+        # A borderline outcome has its result only after one more take.
+        if wait_s is None and agent.log.count(VOWEL_AGAIN.prompt) > extra_prompts:
+            wait_s = _wait_after(sound, source, agent)
+        if wait_s is not None:
+            waits.append(wait_s)
     spread = f"median {median(waits):.2f} s, longest {max(waits):.2f} s" if waits else "none"
     return f"{title} vowel's end to printed result: {spread} ({len(waits)} of {SPOKEN} vowels)"
+
+
+def _wait_after(sound, source, agent):
+    """Seconds from the sound's end to a result, if one comes while its last pause plays."""
+    count = len(agent.results)
+    source.play(sound)
+    while len(agent.results) == count and source.is_playing:
+        time.sleep(0.005)
+    wait_s = time.monotonic() - source.sound_ended if len(agent.results) > count else None
+    wait_until(lambda: not source.is_playing)
+    return wait_s
