@@ -1,3 +1,4 @@
+import json
 import os
 from pathlib import Path
 
@@ -17,3 +18,16 @@ def corpora():
     if not folder:
         pytest.skip("VOWELWATCH_CORPORA is not set")
     return Path(folder).resolve()
+
+
+@pytest.fixture
+def analyze_command(capsysbinary):
+    """Runs `vowelwatch analyze WORDS` in this process, and returns its results."""
+    # NumPy must not load before its threads are limited, above.
+    from vowelwatch.cli.main import main
+
+    def run(*words):
+        main(["analyze", "--json", "--jobs", "1", *map(str, words)])
+        return [json.loads(line) for line in capsysbinary.readouterr().out.splitlines()]
+
+    return run

@@ -71,7 +71,7 @@ class Pipeline:
         *,
         source: str = "microphone",
         on_live: OnLive | None = None,
-        keep_audio: bool = False,
+        for_corpus: bool = False,
     ) -> Guide:
         """A guide that prompts for the parts, and ends with their result."""
 
@@ -85,7 +85,7 @@ class Pipeline:
             ).result
 
         return Guide(
-            settings, self.screener, conclude, source=source, on_live=on_live, keep_audio=keep_audio
+            settings, self.screener, conclude, source=source, on_live=on_live, for_corpus=for_corpus
         )
 
     def _judge(

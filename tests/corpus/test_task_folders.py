@@ -1,11 +1,10 @@
-import json
+from functools import partial
 
 import pytest
 import soundfile
 
 from tests.support.agent import RunningAgent
 from tests.support.procedures import PITCHES, RATE, procedure, seven_parts
-from vowelwatch.cli.main import main
 from vowelwatch.corpus.task_folders import is_task_folder
 from vowelwatch.protocols.registry import protocol_for
 from vowelwatch.settings import Settings
@@ -22,12 +21,8 @@ def write_parts(folder, names=None, without=()):
 
 
 @pytest.fixture
-def analyze(capsysbinary):
-    def run(*paths):
-        main(["analyze", "--protocol", "sasang", "--json", "--jobs", "1", *map(str, paths)])
-        return [json.loads(line) for line in capsysbinary.readouterr().out.splitlines()]
-
-    return run
+def analyze(analyze_command):
+    return partial(analyze_command, "--protocol", "sasang")
 
 
 @pytest.mark.parametrize(

@@ -1,6 +1,6 @@
 import csv
-import json
 import tracemalloc
+from functools import partial
 
 import numpy as np
 import pytest
@@ -9,7 +9,6 @@ import soundfile
 import vowelwatch
 from tests.support.procedures import RATE, procedure, real, vowel
 from vowelwatch.audio.block import Block
-from vowelwatch.cli.main import main
 from vowelwatch.inference.screener import Screener
 from vowelwatch.pipeline import Pipeline
 from vowelwatch.protocols.guide.session import Request
@@ -33,12 +32,8 @@ def pipeline():
 
 
 @pytest.fixture
-def analyze(capsysbinary):
-    def run(*words):
-        main(["analyze", "--protocol", "assessment", "--json", "--jobs", "1", *map(str, words)])
-        return [json.loads(line) for line in capsysbinary.readouterr().out.splitlines()]
-
-    return run
+def analyze(analyze_command):
+    return partial(analyze_command, "--protocol", "assessment")
 
 
 def assess(*sounds, **options):
@@ -136,7 +131,7 @@ def test_levels_follow_the_gain_and_the_calibration(speech, tmp_path, analyze):
 
 def test_the_guide_asks_for_the_passage_and_times_the_longest_vowel(pipeline, speech):
     settings = Settings(phonation_time=True, passages={"NL": "Eigen {tekst}."})
-    guide = pipeline.guide(settings, keep_audio=True)
+    guide = pipeline.guide(settings, for_corpus=True)
     guide.start(Request("r", "assessment", language="nl-BE"))
     tries = [vowel("a", seconds=seconds) for seconds in (2, 4, 3)]
     audio = procedure([A, speech, speech, *tries], [1, 1, 1, 2.5, 1, 1, 1])
@@ -152,12 +147,13 @@ def test_the_guide_asks_for_the_passage_and_times_the_longest_vowel(pipeline, sp
     assert result.indices.avqi is not None and not any(view.advice for view in views)
 
 
-def test_a_reader_may_pause_after_the_first_sentence(pipeline, speech):
+@pytest.mark.parametrize("read_s", [1.5, 5.5], ids=["the full stop", "a slow reader's comma"])
+def test_a_reader_may_pause_at(pipeline, speech, read_s):
     guide = pipeline.guide(Settings())
     guide.start(Request("r", "assessment"))
-    opening = speech[: len(speech) // 4]
+    opening = np.resize(speech, round(read_s * RATE))
     result = guide.push(Block(procedure([A, opening, speech], [1, 1, 2.1, 2]), RATE))
-    assert result.speech["duration_s"] > len(speech) / RATE
+    assert result.speech["duration_s"] > 0.85 * (read_s + len(speech) / RATE)
 
 
 @pytest.mark.parametrize(("name", "key"), [("assessment", "speech"), ("sasang", "sentence1")])

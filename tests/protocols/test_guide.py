@@ -108,6 +108,16 @@ def test_it_asks_again_and_says_why(screener, take, code):
     assert result.status == "ok" and views[-2].attempt == 2
 
 
+@pytest.mark.parametrize("speaker", ["PT004", "PT032"])
+def test_a_very_hoarse_vowel_is_long_enough_though_little_of_it_is_steady(
+    screener, corpora, speaker
+):
+    audio = procedure([real(corpora / f"rated/{speaker}-vowels.flac")])
+    result, views = speak(started(screener), audio)
+    assert advice(views) == [] and result.duration_s < 0.8
+    assert result.screening.decision == "refer"
+
+
 def test_it_asks_again_for_a_noisy_take(screener):
     result, views = speak(started(screener), procedure([A / 8, 2 * A], noise_db=-50))
     assert advice(views) == ["too_noisy"] and result.status == "ok"
@@ -259,7 +269,7 @@ def test_mishaps_never_shift_the_labels(screener):
     a, e, i, o, u, first, second = short_parts().values()
     broken = np.r_[e, silence(0.55), e]
     sounds = [a, broken, np.clip(i * 20, -1, 1), i, cough(), o, u, cough(), first, second]
-    guide = started(screener, "sasang", keep_audio=True)
+    guide = started(screener, "sasang", for_corpus=True)
     result, views = speak(guide, procedure(sounds, 1.2))
     assert_labelled_right(result)
     assert changes(view.prompt_key for view in views) == ["quiet", *PARTS]

@@ -12,7 +12,8 @@ SCREENED = "a"
 """The key of the task that the models screen."""
 _AGAIN = "again"
 _TEXT = "{sentence}"
-_MOST_LETTERS_A_SECOND = 25
+_MOST_LETTERS_A_SECOND = 18
+"""About 200 words a minute. Whoever reads faster only waits a moment longer at the end."""
 _FOR_ANY_VOWEL = {
     TOO_SHORT.code: "The vowel was too short. Hold it for about three seconds.",
     GLIDE.code: "The pitch slid up or down. Hold the vowel on one comfortable note.",

@@ -45,7 +45,7 @@ def run(arguments: argparse.Namespace) -> int:
         raise UsageError(
             "Give a pseudonym with --subject, so that a speaker's takes stay together."
         )
-    guide = Pipeline(Screener(load_models(settings.model))).guide(settings, keep_audio=True)
+    guide = Pipeline(Screener(load_models(settings.model))).guide(settings, for_corpus=True)
     corpus = CorpusFolder(arguments.folder)
     print(arguments.notice, DISCLAIMER, f"Saved in: {corpus.folder}", sep="\n", file=sys.stderr)
     if not (arguments.yes or _agrees()):

@@ -17,7 +17,8 @@ from vowelwatch.segmentation.segment import Segment
 from vowelwatch.segmentation.segmenter import Segmenter
 from vowelwatch.segmentation.take import AUDIO_LOST, NO_VOWEL, TALK, TOO_SHORT, Take
 
-SHORTEST_VOWEL_S = 0.8
+SHORTEST_VOWEL_S = 0.85
+"""From onset to end, as only a small part of a very hoarse vowel may be steady."""
 
 _BREATH_S = 0.35
 """A poor take is held back this long, as it may be only the breath before the vowel."""
@@ -111,12 +112,11 @@ class Answers:
         for segment in segments:
             if not (take := segment.take):
                 continue
-            start_s, duration_s = take.start_s or 0.0, take.duration_s or 0.0
             if self._last_vowel and self._protocol.resumes(self._last_vowel, take):
                 self._last_vowel = take
-            elif take.voice and duration_s >= SHORTEST_VOWEL_S:
+            elif take.voice and segment.duration_s >= SHORTEST_VOWEL_S:
                 self._held_back, self._last_vowel = None, take
-                return Part(self._task.key, self._audio_since(start_s - MARGIN_S), take)
+                return Part(self._task.key, self._audio_since((take.start_s or 0) - MARGIN_S), take)
             elif segment.duration_s >= self._held_back_s or not self._held_back:
                 # The longest sound was the attempt, and the rest a breath or a click beside it.
                 self._held_back = self._task.reworded(_advice(segment, take)), now_s

@@ -29,6 +29,9 @@ class Guide:
     """Push it audio and tick it with the time; a result comes back when a screening ends.
 
     It does no I/O and has no lock: a caller with threads brings its own.
+
+    With `for_corpus` it keeps each part's audio, and wants just the protocol's parts: one that
+    fails ends the screening with nothing, and a borderline outcome gets no extra take.
     """
 
     def __init__(
@@ -39,7 +42,7 @@ class Guide:
         *,
         source: str = "microphone",
         on_live: OnLive | None = None,
-        keep_audio: bool = False,
+        for_corpus: bool = False,
     ) -> None:
         self._settings = settings
         self._conclude = conclude
@@ -47,13 +50,13 @@ class Guide:
         self._source = source
         self._timeout_s = settings.prompt_timeout_s
         self._on_live = on_live
-        self._keep_audio = keep_audio
+        self._for_corpus = for_corpus
         self._session: Session | None = None
         self._ended = GuideView()
         self.last_take: Take | None = None
         """The /a/ of the last screening, if it was completed."""
         self.recordings: dict[str, Block] = {}
-        """With `keep_audio`, each part of the last screening, if it was completed."""
+        """With `for_corpus`, each part of the last screening, if it was completed."""
 
     @property
     def busy(self) -> bool:
@@ -134,7 +137,7 @@ class Guide:
         parts = session.gathered()
         result = self._conclude(parts, session.protocol, session.request)
         is_borderline = result.screening is not None and result.screening.borderline
-        if is_borderline and not parts.more_takes and not self._keep_audio:
+        if is_borderline and not parts.more_takes and not self._for_corpus:
             session.tasks.append(self._worded(VOWEL_AGAIN))
             return None
         return self._complete(session, parts, result)
@@ -151,15 +154,15 @@ class Guide:
 
     def _complete(self, session: Session, parts: Parts, result: Result) -> Result:
         self.last_take = parts.take
-        if self._keep_audio:
+        if self._for_corpus:
             self.recordings = {key: part.audio for key, part in parts.parts.items() if part.audio}
         self._end(session, "done")
         return result
 
     def _fail(self, session: Session, reason: Reason) -> Result:
-        """What was said well is still screened. A corpus alone needs every part."""
+        """What was said well is still screened."""
         parts, request = session.gathered(), session.request
-        if parts.take and not self._keep_audio:
+        if parts.take and not self._for_corpus:
             parts.abandoned = True
             parts.add(session.due, reason)
             return self._complete(session, parts, self._conclude(parts, session.protocol, request))
