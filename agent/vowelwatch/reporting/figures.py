@@ -5,6 +5,7 @@ import numpy as np
 from vowelwatch.audio.block import Block, Samples
 from vowelwatch.measures.frames import RATE, decibels, frames_of
 from vowelwatch.measures.modulation import spectrum_picture
+from vowelwatch.measures.spectra import power
 from vowelwatch.reporting.changes import Change
 from vowelwatch.reporting.plot import (
     ACCENT,
@@ -29,7 +30,7 @@ _MODULATION_DB = (-95, -20)
 _SPECTROGRAM_DB = (-70, 0)
 _TOP_HZ = 9000
 _SPECTROGRAM_HZ = 5000
-_WINDOW = np.hanning(RATE // 20)
+_WINDOW = np.hanning(RATE // 20).astype(np.float32)
 _MOST_FRAMES = 300
 _COLOUR_STOPS = np.array(
     [(252, 250, 242), (196, 226, 200), (84, 172, 160), (24, 100, 122), (22, 30, 66)]
@@ -81,10 +82,10 @@ def pitch(times: np.ndarray, f0: np.ndarray, span: Span, size: Size) -> str:
 def spectrogram(samples: Samples, start_s: float, size: Size) -> str:
     """Of samples at RATE, in dB below its peak. Windows of 50 ms part any voice's harmonics."""
     hop = max(RATE // 200, len(samples) // _MOST_FRAMES)
-    spectra = np.fft.rfft(frames_of(samples, len(_WINDOW), hop) * _WINDOW, 2048)
-    level = decibels(np.abs(spectra[:, : 2048 * _SPECTROGRAM_HZ // RATE + 1].T) ** 2)
+    frames = frames_of(samples, len(_WINDOW), hop) * _WINDOW
+    level = decibels(power(frames, 2048, 2048 * _SPECTROGRAM_HZ // RATE + 1).T)
     half_s = len(_WINDOW) / RATE / 2
-    x = start_s + half_s, start_s + half_s + (len(spectra) - 1) * hop / RATE
+    x = start_s + half_s, start_s + half_s + (len(frames) - 1) * hop / RATE
     plot = _heat_map(level - level.max(), _SPECTROGRAM_DB, x, (0, _SPECTROGRAM_HZ / 1000), size)
     return plot.render("Spectrogram", "Time (s)", "Frequency (kHz)")
 

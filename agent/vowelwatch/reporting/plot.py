@@ -63,9 +63,11 @@ class Plot:
         """A NaN lifts the pen. A lone point shows as a dot."""
         drawn = ~np.isnan(y)
         joined = np.concatenate(([False], drawn[:-1]))
+        across = np.interp(x[drawn], self._x, (self.left, self.right)).tolist()
+        down = np.interp(y[drawn], self._y, (self.bottom, self.top)).tolist()
         steps = (
-            f"L{self.x(a):.1f} {self.y(b):.1f}" if join else f"M{self.x(a):.1f} {self.y(b):.1f}h0"
-            for a, b, join in zip(x[drawn], y[drawn], joined[drawn], strict=True)
+            f"L{a:.1f} {b:.1f}" if join else f"M{a:.1f} {b:.1f}h0"
+            for a, b, join in zip(across, down, joined[drawn], strict=True)
         )
         self.parts.append(
             element(

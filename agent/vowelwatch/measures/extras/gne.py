@@ -4,6 +4,8 @@ A glottal pulse excites every band at once, so the bands' envelopes agree. Breat
 each by itself.
 """
 
+from functools import cache
+
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
@@ -21,9 +23,9 @@ _CENTRES_HZ = np.arange(500, 4501, 80)
 _FEW_CENTRES_HZ = np.arange(500, 4501, 187)
 _NEAREST = 3
 _BAND_SHAPE = np.hanning(_BAND_HZ).astype(np.float32)
-_APART = _CENTRES_HZ[:, None] - _CENTRES_HZ >= _BAND_HZ / 2
-_MAX_LAG_S = 0.00031
-_LAG_STEP_S = 0.0001
+_APART = np.abs(_CENTRES_HZ[:, None] - _CENTRES_HZ) >= _BAND_HZ / 2
+_LAGS_S = 0.0001 * np.arange(4)
+"""Each pair of bands is compared in both orders, which covers the negative lags."""
 _SHORTEST_S = 0.1
 # In stretches of a second, memory stays small and a bin is a hertz wide.
 _STRETCH = _RATE
@@ -35,18 +37,16 @@ def gne(samples: Samples, bandwidth_hz: float) -> float | None:
     if bandwidth_hz < _RATE / 2 or len(samples) < _SHORTEST_S * RATE:
         return None
     excitation = _excitation(resample(samples, RATE, _RATE))
-    reach = int(_MAX_LAG_S / _LAG_STEP_S)
-    lags_s = _LAG_STEP_S * np.arange(-reach, reach + 1)
     stretches = np.array_split(excitation, -(-len(excitation) // _STRETCH))
-    products = np.sum([_envelope_products(stretch, lags_s) for stretch in stretches], axis=0)
-    sizes = np.sqrt(np.diagonal(products[reach]))
+    products = np.sum([_envelope_products(stretch) for stretch in stretches], axis=0)
+    sizes = np.sqrt(np.diagonal(products[0]))
     if not sizes.all():
         return None
     return float((products / np.outer(sizes, sizes))[:, _APART].max())
 
 
 def envelope_totals(samples: Samples) -> Totals:
-    """What `pooled_gne` needs of a sound at `RATE`, at a quarter of the cost of `gne`.
+    """What `pooled_gne` needs of a sound at `RATE`, at a fraction of the cost of `gne`.
 
     The best pair of bands is nearly always as close as is allowed, and in step, so only such pairs
     are compared.
@@ -85,12 +85,17 @@ def _excitation(samples: Samples) -> np.ndarray:
     return np.einsum("fnk,fk->fn", recent, filters[:, ::-1]).ravel()
 
 
-def _envelope_products(stretch: np.ndarray, lags_s: np.ndarray) -> np.ndarray:
+def _envelope_products(stretch: np.ndarray) -> np.ndarray:
     """Lags × bands × bands: the sums of products of mean-free Hilbert envelopes."""
-    envelopes = _envelopes(np.fft.rfft(stretch, _STRETCH), _CENTRES_HZ, _ENVELOPE)
+    envelopes = _envelopes(spectrum(stretch[None], _STRETCH)[0], _CENTRES_HZ, _ENVELOPE)
     envelopes = envelopes[:, : len(stretch) * _ENVELOPE // _STRETCH]
     # Envelopes are sampled too coarsely to shift by a lag, so their spectra are turned instead.
     spectra = spectrum(centred(envelopes), _ENVELOPE)
-    turns = np.exp(2j * np.pi * np.outer(lags_s, np.arange(spectra.shape[1]))).astype(np.complex64)
-    turned = (spectra * turns[:, None]).view(np.float32)
-    return (turned @ spectra.view(np.float32).T).astype(np.float64)
+    parts = spectra.view(np.float32).T
+    return np.array([(spectra * turn).view(np.float32) @ parts for turn in _turns()], np.float64)
+
+
+@cache
+def _turns() -> np.ndarray:
+    hertz = np.arange(_ENVELOPE // 2 + 1)
+    return np.exp(2j * np.pi * np.outer(_LAGS_S, hertz)).astype(np.complex64)

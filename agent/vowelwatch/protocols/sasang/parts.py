@@ -1,5 +1,6 @@
 """One part of the procedure, and whether it is fit to measure."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -15,11 +16,13 @@ from vowelwatch.segmentation.endpoints import background_level
 from vowelwatch.segmentation.gate import tick_levels
 from vowelwatch.segmentation.quality import ClipMeter, objection
 from vowelwatch.segmentation.recording import best_take, segments_of
+from vowelwatch.segmentation.segment import Segment
 from vowelwatch.segmentation.segmenter import Segmenter
 
 NOT_A_SENTENCE = Reason(
     "not_a_sentence", "No whole sentence was heard. Read all of it aloud, at your usual pace."
 )
+_BLOCK = 1 << 16
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -32,6 +35,13 @@ class SentenceReading(Part):
 def cut(audio: Block, start_s: float, end_s: float) -> Block:
     first, stop = (max(0, round(seconds * audio.rate)) for seconds in (start_s, end_s))
     return Block(audio.samples[first:stop].copy(), audio.rate)
+
+
+def segments_in(audio: Block) -> Iterator[Segment]:
+    """Its vowels, speech and noises."""
+    # In one block, the segmenter would hold two more copies of the whole.
+    blocks = np.array_split(audio.samples, 1 + len(audio.samples) // _BLOCK)
+    return segments_of((Block(each, audio.rate) for each in blocks), Segmenter(speech=True))
 
 
 def vowel_part(key: str, audio: Block) -> Part | Reason:
@@ -76,7 +86,7 @@ def parts_in_file(key: str, audio: Block) -> Parts:
 
 
 def _speech_in(audio: Block) -> list[SpokenStretch]:
-    return spoken_stretches(audio, segments_of([audio], Segmenter(speech=True)))
+    return spoken_stretches(audio, segments_in(audio))
 
 
 def _as_one_reading(key: str, audio: Block, speech: list[SpokenStretch]) -> Part | Reason:

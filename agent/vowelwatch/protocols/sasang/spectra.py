@@ -4,23 +4,24 @@ import numpy as np
 
 from vowelwatch.audio.block import Samples
 from vowelwatch.measures.frames import RATE, centred, frames_of
+from vowelwatch.measures.spectra import power
 
 FRAME_S, STEP_S = 0.04, 0.02
 FRAME, STEP = round(FRAME_S * RATE), round(STEP_S * RATE)
 
 _WINDOW = np.hanning(FRAME).astype(np.float32)
 _HERTZ = np.fft.rfftfreq(FRAME, 1 / RATE)
-_BATCH = 500
+_BATCH = 128
 
 
 def band_powers(samples: Samples, edges_hz: np.ndarray) -> np.ndarray:
     """Frames × bands, of samples at `RATE`. All bands together give the frame's mean square."""
     # A bin on an edge counts by its share inside.
     inside = np.minimum(_HERTZ[:, None] - edges_hz[:-1], edges_hz[1:] - _HERTZ[:, None])
-    weights = np.clip(inside / _HERTZ[1] + 0.5, 0, 1) * 2 / (FRAME * np.square(_WINDOW).sum())
+    weights = np.clip(inside / _HERTZ[1] + 0.5, 0, 1) * 2 / np.square(_WINDOW).sum()
     frames = frames_of(samples, FRAME, STEP)
     powers = np.empty((len(frames), len(edges_hz) - 1))
     for first in range(0, len(frames), _BATCH):
-        spectra = np.fft.rfft(centred(frames[first : first + _BATCH]) * _WINDOW)
-        powers[first : first + _BATCH] = (spectra.real**2 + spectra.imag**2) @ weights
+        batch = slice(first, first + _BATCH)
+        powers[batch] = power(centred(frames[batch]) * _WINDOW, FRAME) @ weights
     return powers

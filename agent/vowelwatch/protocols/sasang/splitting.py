@@ -8,16 +8,14 @@ import numpy as np
 from vowelwatch.audio.block import Block
 from vowelwatch.protocols.protocol import Part, Parts
 from vowelwatch.protocols.sasang import vowel_order
-from vowelwatch.protocols.sasang.parts import reading_part
+from vowelwatch.protocols.sasang.parts import reading_part, segments_in
 from vowelwatch.protocols.sasang.readings import find_readings
 from vowelwatch.protocols.sasang.stretches import spoken_stretches
 from vowelwatch.protocols.sasang.tasks import READINGS, TASKS, VOWELS, part_title
 from vowelwatch.result import Reason
 from vowelwatch.segmentation.cues import timbre_distance
 from vowelwatch.segmentation.labels import SAME_VOWEL_DB
-from vowelwatch.segmentation.recording import segments_of
 from vowelwatch.segmentation.segment import SHORTEST_ASKED_S, Segment
-from vowelwatch.segmentation.segmenter import Segmenter
 from vowelwatch.segmentation.take import NO_VOWEL
 
 MOST_VOWELS = 9
@@ -36,7 +34,7 @@ _DOUBTFUL = Reason(
 
 def split_procedure(audio: Block, needed: Sequence[str] = VOWELS) -> Parts:
     """A vowel gets a label only if all five are there, or just those that are `needed`."""
-    segments = list(segments_of([audio], Segmenter(speech=True)))
+    segments = list(segments_in(audio))
     held = [each for each in segments if each.is_vowel and each.duration_s >= SHORTEST_ASKED_S]
     readings = find_readings(spoken_stretches(audio, segments), held)
     if len(readings) == 1 and held and held[-1].start_s > readings[0].end_s:
