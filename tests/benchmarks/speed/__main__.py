@@ -12,7 +12,7 @@ from pathlib import Path
 os.environ["OPENBLAS_NUM_THREADS"] = os.environ["OMP_NUM_THREADS"] = "1"
 
 import vowelwatch
-from tests.benchmarks.speed import assessment, batch, live, peers
+from tests.benchmarks.speed import assessment, batch, exports, live, peers
 from tests.benchmarks.speed.voices import Voices
 
 PARTS = {
@@ -23,6 +23,8 @@ PARTS = {
     "cold": batch.cold_start,
     "batch": batch.many_files,
     "features": batch.features,
+    "five": batch.five_vowels,
+    "exports": exports.every_format,
     "hour": live.hour,
     "microphone": live.microphone,
 }

@@ -3,7 +3,10 @@
 import os
 from statistics import median
 
+import soundfile
+
 from tests.benchmarks.speed.commands import analyze
+from tests.support.procedures import RATE, procedure, seven_parts
 
 
 def cold_start(voices, folder):
@@ -27,6 +30,19 @@ def features(voices, folder):
         runs = analyze(*few, *flags), analyze(long, *flags)
         small, large = (f"{run.cpu_s:.2f} s of CPU, {run.peak_mb:.0f} MB" for run in runs)
         yield f"{title:12} ten of 4 s: {small}; one of 58 s: {large}"
+
+
+def five_vowels(_, folder):
+    """one synthetic recording of the five-vowel protocol in a new process, the least of 3"""
+    for vowel_s in (3, 30):
+        audio = procedure(seven_parts(seconds=vowel_s).values())
+        soundfile.write(path := folder / "procedure.wav", audio, RATE)
+        runs = (analyze(path, "--protocol", "sasang") for _ in range(3))
+        run = min(runs, key=lambda run: run.cpu_s)
+        yield (
+            f"{len(audio) / RATE:3.0f} s: {run.cpu_s:.2f} s of CPU, {run.peak_mb:.0f} MB, "
+            f"{run.decided} decision"
+        )
 
 
 def many_files(voices, folder):

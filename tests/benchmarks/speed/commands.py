@@ -34,6 +34,10 @@ def replay(path, *flags):
         return _cost("run", "--json", "--state-dir", state, "--input", path, *flags)
 
 
+def export(state, form, path):
+    return _cost("results", "export", "--state-dir", state, "--format", form, "--output", path)
+
+
 def _cost(*words):
     with tempfile.TemporaryFile() as output, tempfile.TemporaryFile() as log:
         cpu, wall = _children_cpu_s(), time.monotonic()
@@ -56,9 +60,13 @@ def _children_cpu_s():
 
 
 def _watch_memory(process, peaks):
-    """The peak that rusage gives for a child starts from its parent's, so read the kernel's."""
     while process.returncode is None:
         time.sleep(0.05)
         with suppress(OSError, IndexError):
-            status = Path(f"/proc/{process.pid}/status").read_text()
-            peaks.append(int(status.split("VmHWM:")[1].split()[0]) * 1024 / 1e6)
+            peaks.append(peak_mb(process.pid))
+
+
+def peak_mb(pid):
+    """The peak that rusage gives for a child starts from its parent's, so read the kernel's."""
+    status = Path(f"/proc/{pid}/status").read_text()
+    return int(status.split("VmHWM:")[1].split()[0]) * 1024 / 1e6
