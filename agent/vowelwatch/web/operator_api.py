@@ -117,9 +117,10 @@ class OperatorApi:
     async def export(self, request: web.Request) -> web.StreamResponse:
         """Stored results, oldest first, as a file of the given format."""
         query = read_filter(request, ExportQuery)
-        results = partial(self.services.device.store.results, query.subject)
-        chosen = FORMATS[query.format]
-        lines = chosen.encode(results)
+        store, chosen = self.services.device.store, FORMATS[query.format]
+        # A table takes two passes, and a result stored between them might have other columns.
+        stored = await asyncio.to_thread(store.fix, Selection(subject=query.subject))
+        lines = chosen.encode(lambda: (entry.result for entry in store.entries(stored)))
 
         def next_batch() -> bytes:
             return b"".join(itertools.islice(lines, _EXPORT_BATCH))
