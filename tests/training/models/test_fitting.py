@@ -11,6 +11,7 @@ from sklearn.metrics import roc_auc_score
 from tests.support.models import card
 from vowelwatch.corpus.manifest import ManifestRow
 from vowelwatch_training.data.corpus import Corpus
+from vowelwatch_training.models.calibration import calibrate
 from vowelwatch_training.models.export import checked, convert
 from vowelwatch_training.models.recipe.examples import Examples, inputs
 from vowelwatch_training.models.recipe.fitting import Prior, fit
@@ -128,3 +129,21 @@ def test_a_small_clinic_gains_from_a_prior_and_is_not_misled_by_a_wrong_one():
     alone = area(None)
     assert area(Prior(terms, right)) > alone + 0.03
     assert area(Prior(terms, np.roll(right, 20))) > alone - 0.08
+
+
+@pytest.mark.parametrize("people", [30, 500])
+def test_calibration_scores_everyone_once_by_a_model_that_has_not_heard_them(people):
+    speakers = np.arange(people).repeat(2)
+    rows = [
+        ManifestRow(Path(), str(speaker), str(label), None, None, "", {}, 0)
+        for speaker, label in zip(speakers, named(speakers % 2), strict=True)
+    ]
+    scored = []
+
+    def fit_and_score(train, test):
+        assert not set(speakers[train]) & set(speakers[test])
+        scored.extend(test)
+        return np.zeros((len(test), 1, 1))
+
+    calibrate(fit_and_score, Corpus("cohort", tuple(rows)), seed=0)
+    assert sorted(scored) == list(range(len(rows)))

@@ -6,14 +6,17 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.optimize import minimize
 from scipy.special import log_softmax, softmax
+from sklearn.model_selection import GroupKFold
 from sklearn.utils.class_weight import compute_sample_weight
 
 from vowelwatch_training.data.corpus import Corpus
-from vowelwatch_training.evaluation.folds import FOLDS, speaker_folds
+from vowelwatch_training.evaluation.folds import FOLDS, Split, speaker_folds
 from vowelwatch_training.evaluation.metrics import SPECIFICITY, threshold_at
 
 # A small corpus must not turn the scores round, flatten them into ties, or make them certain.
 _SLOPES = (0.05, 5.0)
+_PLENTY = 200
+"""Speakers of each label, from which chance alone balances the folds."""
 
 
 @dataclass(frozen=True)
@@ -42,7 +45,7 @@ def calibrate(
     will do.
     """
     held_out, truths = [], []
-    for train, test in speaker_folds(corpus.labels, corpus.speakers, seed=seed, count=folds):
+    for train, test in _inner_folds(corpus, seed, folds):
         if len(set(corpus.labels[train])) < len(corpus.classes):
             continue
         for index, rows in zip(test, fit_and_score(train, test), strict=True):
@@ -55,6 +58,14 @@ def calibrate(
     healthy = corpus.classes.index(corpus.healthy)
     risks = 1 - softmax(slope * logits[truth == healthy] + offsets, axis=1)[:, healthy]
     return Calibration(slope, offsets, round(threshold_at(risks, specificity), 4))
+
+
+def _inner_folds(corpus: Corpus, seed: int, count: int) -> list[Split]:
+    if min(corpus.speaker_counts().values()) < _PLENTY:
+        return speaker_folds(corpus.labels, corpus.speakers, seed=seed, count=count)
+    # Stratifying so many speakers takes nearly as long as fitting the folds' models.
+    splitter = GroupKFold(count, shuffle=True, random_state=seed)
+    return list(splitter.split(corpus.labels, groups=corpus.speakers))
 
 
 def platt_scaling(logits: np.ndarray, truth: np.ndarray) -> tuple[float, np.ndarray]:
