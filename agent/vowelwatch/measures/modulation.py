@@ -25,6 +25,8 @@ _CHANNELS = 254
 _TAPS = 15 * _CHANNELS
 _DECIMATION = 63
 _LEAD = 1919
+_PICTURE_FRAMES = 24
+"""A picture is the mean of at most this many, evenly spread. More would hardly change it."""
 
 BAND_HZ = RATE / _CHANNELS
 COLUMN_HZ = RATE / _DECIMATION / COLUMNS
@@ -131,6 +133,7 @@ def spectrum_picture(
     rows = min(BANDS, round(top_hz / BAND_HZ) + 1)
     columns = round(modulation_hz / COLUMN_HZ) + 1
     frames = frames_of(samples, FRAME, HOP)
+    frames = frames[:: 1 + len(frames) // _PICTURE_FRAMES]
     bank, total = filter_bank(FRAME, rows), np.zeros((rows, columns), np.float32)
     for batch in batches(frames):
         total += magnitudes(bank.envelopes(to_unit_peak(centred(batch))), columns).sum(axis=0)
