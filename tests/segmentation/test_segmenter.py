@@ -66,6 +66,17 @@ def test_live_frames_come_every_hop_and_only_during_the_vowel():
     assert frames[5].msh is None
 
 
+@pytest.mark.parametrize("seconds", [2, 2.5, 3, 3.5])
+@pytest.mark.parametrize("block", [320, 1600, 2500])
+def test_live_frames_end_with_a_vowel_that_runs_into_another_sound(seconds, block):
+    frames, sounds = [], (vowel(seconds, RATE), room_tone(2, RATE, -25))
+    (take,) = heard(*sounds, block=block, on_live=frames.extend)
+    assert take.duration_s == heard(*sounds)[0].duration_s
+    times = [frame.time_s for frame in frames]
+    assert np.diff(times) == pytest.approx(0.09, abs=0.002)
+    assert times[-1] < 1 + seconds + 1
+
+
 @pytest.mark.parametrize(("seconds", "count"), [(1.0, 0), (1.5, 1)])
 def test_unasked_a_vowel_must_be_long(seconds, count):
     assert len(heard(vowel(seconds, RATE))) == count

@@ -81,6 +81,8 @@ class Sound:
 
     def look(self) -> list[Segment]:
         """Label what is new, and hand on the segments that have ended."""
+        # A mark counts from the start of the samples, which may now move.
+        self._due = 0
         spans, count = self._label(), len(self.labels)
         last = spans[-1]
         if not last.is_vowel and last.stop - last.first > _PIECE_FRAMES + _SETTLED_FRAMES:
@@ -127,7 +129,7 @@ class Sound:
         due = range(self._shown, self._due)
         if len(due) < fewest:
             return []
-        self._shown, self._due = due.stop, 0
+        self._shown = due.stop
         if not self._live_bandwidth_hz:
             self._live_bandwidth_hz = self._analyser.bandwidth_hz(0, self._labelled)
         return live_frames(self.samples, self.start_s, due, self._analyser, self._live_bandwidth_hz)
