@@ -77,6 +77,16 @@ def test_live_frames_end_with_a_vowel_that_runs_into_another_sound(seconds, bloc
     assert times[-1] < 1 + seconds + 1
 
 
+@pytest.mark.parametrize("seconds", [2.2, 2.3, 2.4, 2.5])
+def test_a_vowels_last_live_frame_waits_for_no_partner(seconds):
+    delays_s = []
+    segmenter = Segmenter(on_live=lambda new: delays_s.append(segmenter.elapsed_s - new[-1].time_s))
+    stream = with_pauses(vowel(seconds, RATE), rate=RATE)
+    for at in range(0, len(stream), RATE // 10):
+        segmenter.push(Block(stream[at : at + RATE // 10], RATE))
+    assert delays_s[-1] < 0.3
+
+
 @pytest.mark.parametrize(("seconds", "count"), [(1.0, 0), (1.5, 1)])
 def test_unasked_a_vowel_must_be_long(seconds, count):
     assert len(heard(vowel(seconds, RATE))) == count

@@ -24,7 +24,7 @@ _FEWER_LOOKS = 5
 """Unhurried, it takes one look in this many."""
 _LIVE_BREAK_TICKS = 4
 _LIVE_TOGETHER = 2
-"""A pair of frames costs a third less than the two alone, and is at most a block late."""
+"""A pair of frames costs a third less than the two alone, so one waits for the next."""
 _PEAKS_DB = 4.0
 _DRONE_FRAMES = 36
 _DRONE_DOUBT = 0.2
@@ -133,7 +133,7 @@ class Segmenter:
         else:
             for tick, level in zip(ticks, levels, strict=True):
                 segments += self._tick(stream, tick, level)
-        self._show_live(_LIVE_TOGETHER)
+        self._show_live(1 if self._gate.quiet_ticks else _LIVE_TOGETHER)
         # A level counts if it lasts for two ticks, which a click does not.
         lasting = map(min, [self._last_db, *levels], levels)
         self.loudest_db, self._last_db = max(self.loudest_db, *lasting), levels[-1]
