@@ -318,3 +318,10 @@ def test_a_plain_wav_is_read_as_ffmpeg_reads_it(channels, frames, header, coding
     file = io.BytesIO(lossless(sound, RATE, header, coding))
     ours = np.hstack([chunk.channels for chunk in plain_wave(file).chunks()])
     assert np.array_equal(ours, np.hstack([chunk.channels for chunk in decode(file)]))
+
+
+def test_cool_edits_floats_are_not_taken_for_the_integers_that_their_header_names():
+    form = struct.pack("<4sIHHIIHHHH", b"fmt ", 20, 1, 1, RATE, 4 * RATE, 4, 32, 2, 1)
+    samples = (VOICE * 2**15).astype("<f4").tobytes()
+    body = b"WAVE" + form + struct.pack("<4sI", b"data", len(samples)) + samples
+    assert np.array_equal(read(struct.pack("<4sI", b"RIFF", len(body)) + body).samples, VOICE)

@@ -14,6 +14,8 @@ from vowelwatch.audio.errors import cut_off
 _FORMAT = struct.Struct("<HHIIHH")
 """Coding, channels, rate, bytes a second, bytes a frame, bits a sample."""
 _EXTENSIBLE, _REAL_CODING = 0xFFFE, slice(24, 28)
+_COOL_EDIT_FLOATS = b"\x20\0\2\0\1\0"
+"""Cool Edit and Audition call their floats 32-bit integers, and end the format with this."""
 _SAMPLE_TYPES = {(1, 16): "<i2", (1, 24): "<i4", (1, 32): "<i4", (3, 32): "<f4"}
 """By coding and bits."""
 _CHUNK_SAMPLES = 1 << 16
@@ -58,6 +60,8 @@ def plain_wave(file: BinaryIO) -> PlainWave | None:
 
 def _described(file: BinaryIO, form: bytes, start: int, size: int) -> PlainWave | None:
     coding, channels, rate, _, frame_bytes, bits = _FORMAT.unpack_from(form)
+    if form.endswith(_COOL_EDIT_FLOATS):
+        return None
     if coding == _EXTENSIBLE:
         coding = int.from_bytes(form[_REAL_CODING], "little")
     sample_type, width = _SAMPLE_TYPES.get((coding, bits)), bits // 8
