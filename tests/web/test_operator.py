@@ -1,9 +1,14 @@
+import asyncio
 import json
+from types import SimpleNamespace
 
 import pytest
+from aiohttp import test_utils, web
 
+from tests.support.links import deaf_agent, made_up
 from tests.support.page import ServingAgent, vowel_file
 from vowelwatch.corpus.tables import read_table
+from vowelwatch.web.operator_api import OperatorApi
 
 HOSTILE = '=1+1 <img src=x onerror="document.title=1"> ../&'
 
@@ -49,6 +54,27 @@ def test_exports_hold_every_result_and_no_formula(clinic, tmp_path):
     workbook.write_bytes(get(clinic, "/api/export", subject=HOSTILE, format="xlsx").body)
     for table in (path, workbook):
         assert [row["subject"] for row in read_table(table).rows] == [HOSTILE] * 5
+
+
+@pytest.mark.parametrize("form", ["csv", "xlsx"])
+def test_an_export_holds_only_what_was_stored_when_it_was_asked_for(tmp_path, monkeypatch, form):
+    async def download(agent):
+        app = web.Application()
+        app.router.add_get("/", OperatorApi(SimpleNamespace(device=agent)).export)
+        async with test_utils.TestClient(test_utils.TestServer(app)) as client:
+            return await (await client.get("/", params={"format": form})).read()
+
+    with deaf_agent(tmp_path / "state") as agent:
+        entries = agent.store.entries
+
+        def one_more_after_each_pass(selection):
+            yield from entries(selection)
+            agent.record(made_up("late", metadata={"Ward": "3"}))
+
+        agent.record(made_up("early"))
+        monkeypatch.setattr(agent.store, "entries", one_more_after_each_pass)
+        (path := tmp_path / f"export.{form}").write_bytes(asyncio.run(download(agent)))
+    assert [row["subject"] for row in read_table(path).rows] == ["early"]
 
 
 @pytest.mark.parametrize("path", ["results", "export", "trends", "tally"])
