@@ -3,6 +3,7 @@ import pytest
 
 from vowelwatch.features import speech
 from vowelwatch.features.inputs import SpeechInputs
+from vowelwatch.features.speech import _quantiles
 from vowelwatch.measures.frames import RATE
 from vowelwatch.measures.speech import SpeechAnalyser
 from vowelwatch.synthetic import vowel
@@ -29,3 +30,11 @@ def test_pitch_and_noise_are_found_at_any_gain():
 @pytest.mark.parametrize(("seconds", "rate"), [(0.2, RATE), (1, 8000)])
 def test_too_little_speech_or_a_telephones_counts_as_none(seconds, rate):
     assert np.isnan(SpeechInputs(spoken(vowel(seconds, RATE), rate)).row).all()
+
+
+def test_equal_pitches_count_in_their_order_on_any_processor():
+    rng = np.random.default_rng(0)
+    for _ in range(20):
+        pitches, weights = rng.integers(0, 30, 200).astype(np.float32), rng.random(200)
+        untied = pitches + 1e-9 * np.arange(200)
+        assert _quantiles(pitches, weights) == pytest.approx(_quantiles(untied, weights), abs=1e-6)

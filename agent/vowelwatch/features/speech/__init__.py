@@ -92,7 +92,8 @@ def _mean(values: np.ndarray, weights: np.ndarray) -> np.ndarray:
 
 
 def _quantiles(values: np.ndarray, weights: np.ndarray) -> np.ndarray:
-    order = np.argsort(values)
+    # Pitches lie on a grid, and the default sort orders equal ones differently on each processor.
+    order = np.argsort(values, kind="stable")
     return np.interp(_SHARES * weights.sum(), np.cumsum(weights[order]), values[order])
 
 
