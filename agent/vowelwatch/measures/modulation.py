@@ -47,11 +47,12 @@ class FilterBank:
     def envelopes(self, frames: Samples) -> np.ndarray:
         """Shape (frames, steps, rows), of scaled frames at RATE."""
         count, length = frames.shape
-        # A single row would take another of BLAS's routines, and round differently from a batch.
-        padded = np.zeros((max(count, 2), self._turns * _CHANNELS), np.float32)
+        # BLAS rounds a row by how many others there are, so each product is of two frames.
+        padded = np.zeros((count + count % 2, self._turns * _CHANNELS), np.float32)
         np.multiply(frames, self._window, out=padded[:count, :length])
-        phases = padded.reshape(len(padded), -1, _CHANNELS).transpose(2, 0, 1).copy()
-        return self._to_bands((phases @ self._weights).transpose(1, 0, 2)[:count])
+        phases = padded.reshape(-1, 2, self._turns, _CHANNELS).transpose(3, 0, 1, 2).copy()
+        folded = (phases @ self._weights[:, None]).reshape(_CHANNELS, len(padded), -1)
+        return self._to_bands(folded.transpose(1, 0, 2)[:count])
 
 
 def magnitudes(envelopes: np.ndarray, columns: int, points: int | None = None) -> np.ndarray:
