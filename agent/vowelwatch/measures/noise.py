@@ -34,7 +34,7 @@ def noise_measures(vowel: VowelAnalysis) -> Values:
     whole, low, high, _, _ = harmonic.T
     _, _, _, hiss, turbulence = noise.T
     strength = np.interp(times[voiced], pitch.times, pitch.strength)
-    steadiest = np.argsort(strength)[-int(np.ceil(_STEADIEST * len(strength))) :]
+    steadiest = np.argsort(strength, kind="stable")[-int(np.ceil(_STEADIEST * len(strength))) :]
     return {
         "nhr": (hiss / whole).mean(),
         "vti": (turbulence / whole)[steadiest].mean(),
