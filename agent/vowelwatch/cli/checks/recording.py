@@ -33,9 +33,9 @@ def check_recording(_: Settings) -> Iterator[Finding]:
 
 
 def _vowel_file() -> io.BytesIO:
-    """Of 32 bits, as a WAV of 16 would be read without FFmpeg."""
+    """Of 8 bits, as a WAV of more would be read without FFmpeg."""
     file = io.BytesIO()
     with wave.open(file, "wb") as writer:
-        writer.setparams((1, 4, _RATE, 0, "NONE", ""))
-        writer.writeframes((synthetic.vowel(2.0, _RATE) * 2.0**31).astype("<i4").tobytes())
+        writer.setparams((1, 1, _RATE, 0, "NONE", ""))
+        writer.writeframes((synthetic.vowel(2.0, _RATE) * 127 + 128.5).astype("u1").tobytes())
     return file
