@@ -21,6 +21,7 @@ from vowelwatch.corpus.recordings import source_name
 from vowelwatch.inference.screener import Screener
 from vowelwatch.measures.extras import extras_named
 from vowelwatch.measures.threads import one_blas_thread
+from vowelwatch.memory import keep_freed_arrays
 from vowelwatch.pipeline import Analysis, Pipeline
 from vowelwatch.protocols.registry import PROTOCOLS, protocol_for, protocol_with
 from vowelwatch.protocols.tasks import VOWEL_A
@@ -123,6 +124,7 @@ def analyze(
 
 
 def _on_one_thread(run: Callable[[], Analysis], calibration_db: float | None) -> Analysis:
+    keep_freed_arrays()
     with one_blas_thread():
         result, take = run()
     return Analysis(with_spl(result, calibration_db), take)

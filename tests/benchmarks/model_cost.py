@@ -1,21 +1,25 @@
 """CPU time of the default model's descriptors, guards and classifier, for each second of voice."""
 
+import statistics
 import time
-import timeit
+from dataclasses import replace
 
 from tests.support.models import synthetic_take
 from vowelwatch.inference.screener import Screener
+from vowelwatch.measures.threads import one_blas_thread
 from vowelwatch.pipeline import Pipeline
 from vowelwatch.store.models import load_models
 
 
+@one_blas_thread()
 def cost_ms(screener, take):
-    runs = timeit.repeat(
-        lambda: Pipeline(screener).screen(take, source="benchmark"),
-        timer=time.process_time,
-        number=1,
-    )
-    return 1000 * sorted(runs)[len(runs) // 2] / take.duration_s
+    runs = []
+    for _ in range(5):
+        # Descriptors are kept with a voice, so each run needs a new one.
+        fresh, start = replace(take, voice=replace(take.voice)), time.process_time()
+        Pipeline(screener).screen(fresh, source="benchmark")
+        runs.append(time.process_time() - start)
+    return 1000 * statistics.median(runs) / take.duration_s
 
 
 if __name__ == "__main__":

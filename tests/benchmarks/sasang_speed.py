@@ -13,11 +13,9 @@ from pathlib import Path
 
 import soundfile
 
+import vowelwatch
 from tests.support.cohorts import planted_cohort, write_cohort
 from tests.support.procedures import RATE, procedure, seven_parts
-from tests.support.recordings import screen_recording
-from vowelwatch.inference.screener import Screener
-from vowelwatch.store.models import load_models
 
 
 def command_cpu_s(*words):
@@ -35,10 +33,10 @@ def command_cpu_s(*words):
 def main(folder):
     audio = procedure(seven_parts().values(), 1.2)
     soundfile.write(path := folder / "procedure.wav", audio, RATE)
-    screener, times = Screener(load_models()), []
+    times = []
     for _ in range(5):
         before = time.process_time()
-        result, _ = screen_recording(path, screener, name="", protocol="sasang")
+        result = vowelwatch.analyze(path, protocol="sasang")
         times.append(time.process_time() - before)
         assert result.status == "ok", result.reason
     print(

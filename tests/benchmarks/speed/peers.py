@@ -4,6 +4,7 @@ import parselmouth
 import soundfile
 from parselmouth.praat import call
 
+import vowelwatch
 from tests.benchmarks.speed.commands import analyze, replay
 from tests.benchmarks.speed.smile import cpu_s, smile
 from tests.benchmarks.speed.voices import write_stream
@@ -47,13 +48,15 @@ def compare(voices, folder, count, seconds, live=True):
             with Broker(folder) as broker, Subscriber(broker) as subscriber:
                 sent, start = (replay(each, "--broker", broker.url) for each in (stream, nothing))
             costs |= {"sent": sent.cpu_s, "sent start": start.cpu_s}
-        rounds.append(costs | {"api": cpu_s(api, paths), "smile": cpu_s(smile, paths)})
+        calls = {"analyze()": vowelwatch.analyze, "measure()": measures_alone, "smile": smile}
+        rounds.append(costs | {name: cpu_s(each, paths) for name, each in calls.items()})
     to_ms = 1000 / (count * seconds)
     ms = {name: to_ms * min(costs[name] for costs in rounds) for name in rounds[0]}
     few = paths[: max(1, PRAAT_SECONDS // seconds)]
     praat_ms = 1000 * cpu_s(praat, few, warm_up=False) / (len(few) * seconds)
 
-    ours = {"analyze --jobs 1": ms["analyze"] - ms["analyze start"], "Python API": ms["api"]}
+    ours = {"analyze --jobs 1": ms["analyze"] - ms["analyze start"]}
+    ours |= {name: ms[name] for name in ("analyze()", "measure()")}
     if live:
         ours["run --input"] = ms["run"] - ms["run start"]
         ours["with a broker"] = ms["sent"] - ms["sent start"]
@@ -71,7 +74,7 @@ def compare(voices, folder, count, seconds, live=True):
     yield f"analyze measured {measured / (count * seconds):.0%} of the audio; {decided} decisions"
 
 
-def api(path):
+def measures_alone(path):
     measure(*soundfile.read(path, dtype="float32"))
 
 
