@@ -15,6 +15,7 @@ from tqdm import tqdm
 
 from vowelwatch.audio.files import AudioError, read_audio
 from vowelwatch.errors import VowelwatchError
+from vowelwatch.memory import keep_freed_arrays
 from vowelwatch.result import Reason
 from vowelwatch_training.data.cache import CODE_VERSION, MISSING, Cache, default_cache_folder
 
@@ -95,6 +96,7 @@ def _on_audio(
     function: Callable[..., Any], content: bytes, seed: int, arguments: tuple
 ) -> tuple[str, Any]:
     """The worker's version of the code, and the value or why the file cannot be decoded."""
+    keep_freed_arrays()
     rng = np.random.default_rng([seed, *hashlib.sha256(content).digest()[:16]])
     try:
         value = function(read_audio(io.BytesIO(content), max_seconds=MAX_SECONDS), rng, *arguments)
