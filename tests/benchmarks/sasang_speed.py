@@ -42,8 +42,6 @@ def main(folder):
     print(
         f"{len(audio) / RATE:.0f} s procedure, decoding included: {statistics.median(times):.2f} s"
     )
-    whole = command_cpu_s("vowelwatch", "analyze", "--protocol", "sasang", path)
-    print(f"The same as a command, start-up included: {whole:.2f} s")
     table = write_cohort(planted_cohort(2000), folder / "cohort.csv")
     pipeline = command_cpu_s("vowelwatch-train", "sasang", table, "--out", folder / "out")
     print(f"The pipeline on 2,000 subjects, from table to report and model: {pipeline:.0f} s")
