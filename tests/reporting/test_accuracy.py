@@ -22,6 +22,13 @@ def test_the_figures_for_a_room_come_before_those_for_a_booth():
     assert accuracy_of([card(both)]) == Accuracy(0.6, 0.2, None)
 
 
+@pytest.mark.parametrize(("people", "share"), [(3, None), (20, 0.0)])
+def test_a_handful_of_older_people_get_no_rate_of_their_own(people, share):
+    figures = rates(0.7, 0.1)
+    figures["screening"]["aged_40_and_over"] = {"healthy": people, "healthy_referred": 0.0}
+    assert accuracy_of([card(figures)]) == Accuracy(0.7, 0.1, share)
+
+
 def of(people, referred):
     def share(value):
         return {"value": value, "low": value - 0.02, "high": value + 0.05}

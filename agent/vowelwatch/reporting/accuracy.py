@@ -9,6 +9,9 @@ from msgspec import Struct
 from vowelwatch.inference.card import Card
 from vowelwatch.inference.outcomes import AgeOutcomes, Outcomes, outcomes_of
 
+_FEWEST_OLDER = 20
+"""Their share is told with no count or interval, so that of a handful would mislead."""
+
 
 class Accuracy(Struct):
     """The shares referred of patients, of healthy people, and of healthy people of 40 and over."""
@@ -27,6 +30,7 @@ class _Overall(Struct):
 
 
 class _Older(Struct):
+    healthy: int = 0
     healthy_referred: float | None = None
 
 
@@ -48,8 +52,9 @@ def accuracy_of(cards: Sequence[Card], age: int | None = None) -> Accuracy | Non
         figures = msgspec.convert((card.get("kiosk") or card)["screening"], _ScreeningRates)
     except (KeyError, TypeError, msgspec.ValidationError):
         return None
+    older = figures.aged_40_and_over or _Older()
     return Accuracy(
         figures.overall.patients_referred,
         figures.overall.healthy_referred_or_rejected,
-        (figures.aged_40_and_over or _Older()).healthy_referred,
+        older.healthy_referred if older.healthy >= _FEWEST_OLDER else None,
     )
