@@ -55,7 +55,7 @@ def _in_rooms(outcomes: Outcomes, band: AgeOutcomes) -> str:
     groups = [
         _rates(band.healthy, f"healthy people aged {ages} in {room}"),
         _rates(outcomes.clearly_hoarse, "clearly hoarse people in clinics"),
-        _rates(band.patients, "people of that age with any voice disorder in a simulated room"),
+        _rates(band.patients, f"people aged {ages} with any voice disorder in a simulated room"),
     ]
     if not band.real_room:
         groups.insert(0, _rates(outcomes.healthy_phones, "healthy people on phones"))
