@@ -1,9 +1,10 @@
 """CPU time of the default model's descriptors, guards and classifier, for each second of voice."""
 
 import statistics
-import time
 from dataclasses import replace
+from functools import partial
 
+from tests.benchmarks.speed.smile import cpu_s
 from tests.support.models import synthetic_take
 from vowelwatch.inference.screener import Screener
 from vowelwatch.measures.threads import one_blas_thread
@@ -13,12 +14,10 @@ from vowelwatch.store.models import load_models
 
 @one_blas_thread()
 def cost_ms(screener, take):
-    runs = []
-    for _ in range(5):
-        # Descriptors are kept with a voice, so each run needs a new one.
-        fresh, start = replace(take, voice=replace(take.voice)), time.process_time()
-        Pipeline(screener).screen(fresh, source="benchmark")
-        runs.append(time.process_time() - start)
+    screen = partial(Pipeline(screener).screen, source="benchmark")
+    # Descriptors are kept with a voice, so each run needs a new one.
+    fresh = (replace(take, voice=replace(take.voice)) for _ in range(5))
+    runs = [cpu_s(screen, [each], warm_up=False) for each in fresh]
     return 1000 * statistics.median(runs) / take.duration_s
 
 

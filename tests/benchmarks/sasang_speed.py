@@ -3,7 +3,6 @@
 Usage: python -m tests.benchmarks.sasang_speed
 """
 
-import resource
 import statistics
 import subprocess
 import sys
@@ -14,20 +13,17 @@ from pathlib import Path
 import soundfile
 
 import vowelwatch
+from tests.benchmarks.speed.commands import children_cpu_s
 from tests.support.cohorts import planted_cohort, write_cohort
 from tests.support.procedures import RATE, procedure, seven_parts
 
 
 def command_cpu_s(*words):
-    def used():
-        usage = resource.getrusage(resource.RUSAGE_CHILDREN)
-        return usage.ru_utime + usage.ru_stime
-
-    before = used()
+    before = children_cpu_s()
     subprocess.run(
         [Path(sys.executable).with_name(words[0]), *words[1:]], check=True, capture_output=True
     )
-    return used() - before
+    return children_cpu_s() - before
 
 
 def main(folder):

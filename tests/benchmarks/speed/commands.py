@@ -40,13 +40,13 @@ def export(state, form, path):
 
 def _cost(*words):
     with tempfile.TemporaryFile() as output, tempfile.TemporaryFile() as log:
-        cpu, wall = _children_cpu_s(), time.monotonic()
+        cpu, wall = children_cpu_s(), time.monotonic()
         command = [sys.executable, "-m", "vowelwatch", *map(str, words)]
         process = subprocess.Popen(command, stdout=output, stderr=log, env=clean_environment())
         peaks = [0.0]
         threading.Thread(target=_watch_memory, args=(process, peaks)).start()
         failed = process.wait()
-        cpu, wall = _children_cpu_s() - cpu, time.monotonic() - wall
+        cpu, wall = children_cpu_s() - cpu, time.monotonic() - wall
         output.seek(0)
         log.seek(0)
         if failed:
@@ -54,7 +54,7 @@ def _cost(*words):
         return Cost(cpu, wall, max(peaks), [json.loads(line) for line in output])
 
 
-def _children_cpu_s():
+def children_cpu_s():
     usage = resource.getrusage(resource.RUSAGE_CHILDREN)
     return usage.ru_utime + usage.ru_stime
 
